@@ -1,0 +1,5 @@
+/** {@code main} and the commands. */
+@NullMarked
+package advisorylock.cli;
+
+import org.jspecify.annotations.NullMarked;
