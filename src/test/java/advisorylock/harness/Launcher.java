@@ -1,0 +1,58 @@
+package advisorylock.harness;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Starts real servers of one version. Settings are {@code name=value}; a later one wins. */
+public interface Launcher {
+    Engine engine();
+
+    /** A new data directory and port, with nothing running on them yet. */
+    Instance create();
+
+    /** A server of the test's own, which can show its locks. */
+    default Server start(String... settings) {
+        List<String> all = new ArrayList<>(Dialect.of(engine()).instrumentation());
+        all.addAll(List.of(settings));
+        return Server.launch(this, all);
+    }
+
+    /** A server as its makers ship it: MySQL 5.7 and MariaDB then cannot show locks. */
+    default Server startAsShipped() {
+        return Server.launch(this, List.of());
+    }
+
+    /** The server that harmless tests share. Closing it ends only the sessions opened through the returned object. */
+    default Server shared() {
+        return Server.shared(this);
+    }
+
+    /** The process behind a {@link Server}. It keeps its port and its data until it is closed. */
+    interface Instance extends AutoCloseable {
+        int port();
+
+        /** Returns before the server accepts connections. */
+        void start(List<String> settings);
+
+        boolean isRunning();
+
+        /** Sends a signal that ends the server, and waits for that. */
+        void stop(String signal);
+
+        void setFrozen(boolean frozen);
+
+        /** Kills one of the server's processes, by the id that the server gives it. */
+        void killProcess(long pid);
+
+        /** A copy of this stopped PostgreSQL that starts in standby mode. */
+        Instance copyAsStandby();
+
+        /** The server's main process on this machine. */
+        ProcessHandle process();
+
+        String log();
+
+        @Override
+        void close();
+    }
+}
