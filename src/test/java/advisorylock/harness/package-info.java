@@ -15,7 +15,7 @@
  *
  * <ul>
  *   <li>Servers: {@link Launchers} says how to choose them; {@link Server} restarts, kills, freezes and clones one;
- *       {@link Session} locks on any engine; {@link PgBouncer} pools.
+ *       {@link Session} locks on any engine; {@link PgBouncer} pools; {@link CertificateAuthority} gives it TLS.
  *   <li>The product: {@link ExporterCommand} runs it once or as an {@link Exporter}; {@link Scrape} is its metrics.
  *   <li>Other programs: {@link Programs} finds them, {@link Child} runs them, {@link Prometheus} is one of them.
  *   <li>A test that lacks a server or a program is skipped through {@link Coverage}, which lists it at the end.
