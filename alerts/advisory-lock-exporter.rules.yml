@@ -31,12 +31,15 @@ groups:
           summary: 'Lock {{ $labels.lock }} on {{ $labels.db_cluster }} is held past its limit'
           description: |-
             {{ $lock := printf "{cluster=%q,namespace=%q,db_cluster=%q,lock=%q}" $labels.cluster $labels.namespace $labels.db_cluster $labels.lock -}}
-            {{ with printf "topk(1, advisory_lock_held_age_seconds%[1]s and advisory_lock_holders%[1]s > 0)" $lock | query -}}
+            {{ $overdue := printf "advisory_lock_overdue_holds%s > 0" $lock -}}
+            {{ $suspect := printf "(%s or on () advisory_lock_held_age_upper_bound_seconds%[2]s > ignoring (member) group_left () advisory_lock_hold_limit_seconds%[2]s)" $overdue $lock -}}
+            {{ with printf "topk(1, advisory_lock_held_age_seconds%s and %s)" $lock $suspect | query -}}
               Held for at least {{ first . | value | humanizeDuration }} on {{ first . | label "member" }}
               {{- range printf "max(advisory_lock_hold_limit_seconds%s)" $lock | query }} (limit {{ humanizeDuration .Value }}){{ end }}
               {{- range printf "sum(max by (member) (advisory_lock_waiters%s))" $lock | query }}, {{ printf "%.0f" .Value }} waiting{{ end }}.
+              {{- if not (query $overdue) }} The exporter cannot tell the full age, as after a restart.{{ end }}
               {{- $holds := printf "topk by (member, database, key, mode, session) (1, advisory_lock_key_held_age_seconds%s)" $lock }}
-              {{- range printf "sort_desc(topk(3, %[1]s > on () group_left () max(advisory_lock_hold_limit_seconds%[2]s) or on () %[1]s))" $holds $lock | query }}
+              {{- range printf "sort_desc(topk(3, %[1]s > on () group_left () max(advisory_lock_hold_limit_seconds%[2]s) or on () %[1]s and on (member) %[3]s unless on () %[4]s))" $holds $lock $suspect $overdue | query }}
             - Key {{ printf "%q" .Labels.key }}{{ with .Labels.database }} in {{ printf "%q" . }}{{ end }} on {{ .Labels.member }}: session {{ .Labels.session }}
                 {{- with .Labels.user }}, user {{ printf "%q" . }}{{ end }}{{ with .Labels.application }}, application {{ printf "%q" . }}{{ end }}
                 {{- with .Labels.client }}, client {{ . }}{{ end }}, {{ .Labels.mode }} for {{ humanizeDuration .Value }}
@@ -90,7 +93,9 @@ groups:
               {{- else }}Nobody waits at this moment, but sessions have been waiting and giving up.
               {{- end }} Held for at least {{ first . | value | humanizeDuration }} on {{ first . | label "member" }}.
               {{- $holds := printf "topk by (member, database, key, mode, session) (1, advisory_lock_key_held_age_seconds%s)" $lock }}
-              {{- range printf "sort_desc(topk(3, %[1]s and on (member, database, key) advisory_lock_key_waiters%[2]s > 0 or on () %[1]s))" $holds $lock | query }}
+              {{- $overdueAndWanted := printf "%s > on () group_left () max(advisory_lock_hold_limit_seconds%[2]s) and on (member, database, key) max_over_time(advisory_lock_key_waiters%[2]s[1h]) > 0" $holds $lock }}
+              {{- $wantedNow := printf "%s and on (member, database, key) advisory_lock_key_waiters%s > 0" $holds $lock }}
+              {{- range printf "sort_desc(topk(3, %s or on () %s or on () topk(1, %s)))" $overdueAndWanted $wantedNow $holds | query }}
             - Key {{ printf "%q" .Labels.key }}{{ with .Labels.database }} in {{ printf "%q" . }}{{ end }} on {{ .Labels.member }}: session {{ .Labels.session }}
                 {{- with .Labels.user }}, user {{ printf "%q" . }}{{ end }}{{ with .Labels.application }}, application {{ printf "%q" . }}{{ end }}
                 {{- with .Labels.client }}, client {{ . }}{{ end }}, {{ .Labels.mode }} for {{ humanizeDuration .Value }}
@@ -146,7 +151,7 @@ groups:
           description: |-
             {{ $lock := printf "{cluster=%q,namespace=%q,db_cluster=%q,lock=%q}" $labels.cluster $labels.namespace $labels.db_cluster $labels.lock -}}
             {{ printf "%.0f" $value }} holding{{ range printf "min(advisory_lock_min_holders%s)" $lock | query }}, at least {{ printf "%.0f" .Value }} expected{{ end }}. The work that it guards is probably not running.
-            {{- range printf "topk(1, max_over_time(advisory_lock_key_held_age_seconds%[1]s[30m]) unless on (member, database, key, session) advisory_lock_key_held_age_seconds%[1]s)" $lock | query }}
+            {{- range printf "topk(1, max_over_time(advisory_lock_key_held_age_seconds%[1]s[15m]) unless on (member, database, key, session) advisory_lock_key_held_age_seconds%[1]s)" $lock | query }}
             - Key {{ printf "%q" .Labels.key }}{{ with .Labels.database }} in {{ printf "%q" . }}{{ end }} on {{ .Labels.member }} was held by session {{ .Labels.session }}
               {{- with .Labels.user }}, user {{ printf "%q" . }}{{ end }}{{ with .Labels.application }}, application {{ printf "%q" . }}{{ end }}
               {{- with .Labels.client }}, client {{ . }}{{ end }}
@@ -204,7 +209,7 @@ groups:
           description: |-
             {{ $lock := printf "{cluster=%q,namespace=%q,db_cluster=%q,lock=%q}" $labels.cluster $labels.namespace $labels.db_cluster $labels.lock -}}
             The holder may still be working while another takes the lock, so the job may run twice. The exporter's log names the holder under event=interrupted.
-            {{- range printf "sort_desc(topk(3, topk by (member, database, key, mode, session) (1, max_over_time(advisory_lock_key_held_age_seconds%[1]s[30m])) and on (member) max_over_time(advisory_lock_interrupted_holds_total%[1]s[15m]) > 0 unless on (member, database, key, session) advisory_lock_key_held_age_seconds%[1]s))" $lock | query }}
+            {{- range printf "sort_desc(topk(3, topk by (member, database, key, mode, session) (1, max_over_time(advisory_lock_key_held_age_seconds%[1]s[15m])) and on (member) max_over_time(advisory_lock_interrupted_holds_total%[1]s[15m]) > 0 unless on (member, database, key, session) advisory_lock_key_held_age_seconds%[1]s))" $lock | query }}
             - Key {{ printf "%q" .Labels.key }}{{ with .Labels.database }} in {{ printf "%q" . }}{{ end }} on {{ .Labels.member }} was held by session {{ .Labels.session }}
               {{- with .Labels.user }}, user {{ printf "%q" . }}{{ end }}{{ with .Labels.application }}, application {{ printf "%q" . }}{{ end }}
               {{- with .Labels.client }}, client {{ . }}{{ end }}, {{ .Labels.mode }} for {{ humanizeDuration .Value }}
