@@ -8,10 +8,12 @@ import java.util.Map;
 
 /** A way to invoke the packaged exporter: its configuration, environment and flags. */
 public final class ExporterCommand {
+    public static final Path PACKAGED = Path.of("target/advisory-lock-exporter/bin/advisory-lock-exporter");
+
     private final Path configFile;
     private final Map<String, String> environment = new HashMap<>(Map.of("JAVA_HOME", System.getProperty("java.home")));
     private final List<String> flags = new ArrayList<>();
-    private Path program = Path.of("target/advisory-lock-exporter/bin/advisory-lock-exporter");
+    private Path program = PACKAGED;
 
     private ExporterCommand(Path configFile) {
         this.configFile = configFile;

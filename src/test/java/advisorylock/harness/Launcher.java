@@ -22,7 +22,7 @@ public interface Launcher {
         return Server.launch(this, List.of());
     }
 
-    /** The server that harmless tests share. Closing it ends only the sessions opened through the returned object. */
+    /** A server that harmless tests borrow in turn. Closing it ends its sessions and hands it on. */
     default Server shared() {
         return Server.shared(this);
     }

@@ -3,33 +3,33 @@ package advisorylock.harness;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** A running database server on loopback, with the database {@code app} and the logins of {@link Account}. */
 public final class Server implements AutoCloseable {
-    private static final Map<Launcher, Server> SHARED = new ConcurrentHashMap<>();
+    private static final Map<Launcher, Queue<Server>> IDLE = new ConcurrentHashMap<>();
 
     private final Engine engine;
     private final Dialect dialect;
     private final Launcher.Instance instance;
     private final List<String> settings;
-    private final boolean shared;
     private final Queue<Session> sessions = new ConcurrentLinkedQueue<>();
     private Session control;
+    private Queue<Server> lender;
 
-    private Server(Engine engine, Launcher.Instance instance, List<String> settings, boolean shared) {
+    private Server(Engine engine, Launcher.Instance instance, List<String> settings) {
         this.engine = engine;
         this.dialect = Dialect.of(engine);
         this.instance = instance;
         this.settings = new ArrayList<>(settings);
-        this.shared = shared;
     }
 
     static Server launch(Launcher launcher, List<String> settings) {
         Engine engine = launcher.engine();
-        Server server = new Server(engine, launcher.create(), Dialect.of(engine).leanSettings(), false);
+        Server server = new Server(engine, launcher.create(), Dialect.of(engine).leanSettings());
         server.start(settings.toArray(String[]::new));
         server.createUser(Account.APP);
         server.createDatabase("app");
@@ -40,8 +40,10 @@ public final class Server implements AutoCloseable {
     }
 
     static Server shared(Launcher launcher) {
-        Server owner = SHARED.computeIfAbsent(launcher, Launcher::start);
-        return new Server(owner.engine, owner.instance, owner.settings, true);
+        Queue<Server> idle = IDLE.computeIfAbsent(launcher, key -> new ConcurrentLinkedQueue<>());
+        Server server = Objects.requireNonNullElseGet(idle.poll(), launcher::start);
+        server.lender = idle;
+        return server;
     }
 
     public Engine engine() {
@@ -164,7 +166,7 @@ public final class Server implements AutoCloseable {
     /** Starts a streaming standby of this PostgreSQL. This server restarts on the way, so call it first. */
     public Server standby() {
         stop();
-        Server standby = new Server(engine, instance.copyAsStandby(), settings, false);
+        Server standby = new Server(engine, instance.copyAsStandby(), settings);
         start();
         Account admin = Account.admin(engine);
         standby.start("primary_conninfo=host=127.0.0.1 port=%d user=%s password=%s"
@@ -187,25 +189,22 @@ public final class Server implements AutoCloseable {
 
     @Override
     public void close() {
-        if (shared) {
-            for (Session session : List.copyOf(sessions)) {
-                if (session != control) {
-                    session.terminate();
-                }
-            }
-        } else {
+        if (lender == null) {
             instance.close();
+            dropSessions();
+            return;
         }
+        sessions.stream().filter(session -> session != control).forEach(Session::terminate);
         dropSessions();
+        lender.add(this);
     }
 
     void terminate(long session) {
         // MySQL refuses to end a session that has just gone by itself.
         Wait.patiently().ignoreExceptions().until(() -> {
-            if (!isConnected(session)) {
-                return true;
+            if (isConnected(session)) {
+                execute(dialect.endSession(session));
             }
-            execute(dialect.endSession(session));
             return !isConnected(session);
         });
     }
@@ -233,7 +232,7 @@ public final class Server implements AutoCloseable {
     }
 
     private Launcher.Instance own() {
-        if (shared) {
+        if (lender != null) {
             throw new IllegalStateException("Other tests need the shared server: use Launcher.start()");
         }
         return instance;
