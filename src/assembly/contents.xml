@@ -1,15 +1,68 @@
 <component xmlns="http://maven.apache.org/ASSEMBLY-COMPONENT/2.2.0">
+  <!-- Modes are spelled out so that the builder's umask cannot hide a file from the service's user. -->
   <fileSets>
     <fileSet>
       <directory>src/dist/bin</directory>
       <outputDirectory>bin</outputDirectory>
       <fileMode>0755</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>src/dist</directory>
+      <outputDirectory>.</outputDirectory>
+      <excludes>
+        <exclude>bin/**</exclude>
+      </excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>.</directory>
+      <outputDirectory>.</outputDirectory>
+      <includes>
+        <include>LICENSE</include>
+        <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>alerts/**</include>
+        <include>dashboards/**</include>
+        <include>docs/**</include>
+      </includes>
+      <excludes>
+        <exclude>alerts/tests/**</exclude>
+      </excludes>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <!-- Only the directory itself, to which a dependency set gives no mode. -->
+      <directory>src/dist</directory>
+      <outputDirectory>lib</outputDirectory>
+      <excludes>
+        <exclude>*/**</exclude>
+      </excludes>
+      <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <fileMode>0644</fileMode>
+    </dependencySet>
+    <dependencySet>
+      <outputDirectory>licenses/${artifact.artifactId}</outputDirectory>
+      <scope>runtime</scope>
+      <useProjectArtifact>false</useProjectArtifact>
+      <unpack>true</unpack>
+      <unpackOptions>
+        <includes>
+          <include>**/*LICENSE*</include>
+          <include>**/NOTICE*</include>
+        </includes>
+        <excludes>
+          <exclude>**/*.class</exclude>
+        </excludes>
+      </unpackOptions>
       <fileMode>0644</fileMode>
     </dependencySet>
   </dependencySets>
