@@ -1,0 +1,1 @@
+../../../alerts/advisory-lock-exporter.rules.yml

@@ -1,0 +1,30 @@
+{{- range include "advisory-lock-exporter.shards" . | fromJsonArray }}
+{{- $extra := dict "labels" .labels "annotations" $.Values.deploymentAnnotations }}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "advisory-lock-exporter.metadata" (dict "root" $ "name" .name "with" $extra) | nindent 2 }}
+spec:
+  replicas: {{ int $.Values.replicaCount }}
+  minReadySeconds: {{ int $.Values.minReadySeconds }}
+  revisionHistoryLimit: {{ int $.Values.revisionHistoryLimit }}
+  strategy:
+    {{- if eq $.Values.strategy.type "Recreate" }}
+    type: Recreate
+    {{- else }}
+    {{- toYaml $.Values.strategy | nindent 4 }}
+    {{- end }}
+  selector:
+    matchLabels:
+      {{- toYaml .labels | nindent 6 }}
+  template:
+    {{- /* No checksum and no chart version here: a new pod would forget the ages that the old one has seen. */}}
+    metadata:
+      labels:
+        {{- merge dict .labels $.Values.podLabels $.Values.commonLabels | toYaml | nindent 8 }}
+      annotations:
+        {{- merge dict $.Values.podAnnotations (dict "kubectl.kubernetes.io/default-container" "exporter") | toYaml | nindent 8 }}
+    spec:
+      {{- include "advisory-lock-exporter.pod" (dict "root" $ "shard" .) | nindent 6 }}
+{{- end }}
