@@ -1,0 +1,106 @@
+package advisorylock.packaging;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import advisorylock.harness.CertificateAuthority;
+import advisorylock.harness.Programs;
+import advisorylock.harness.Result;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Values become a configuration that the exporter accepts, or are refused before they reach a cluster. */
+class ChartValuesIT {
+    @ParameterizedTest
+    @MethodSource("advisorylock.packaging.Chart#ciFiles")
+    void eachPodPassesTheOfflineCheckWithTheSecretsThatItMounts(String file) {
+        Programs.run("helm", "lint", "--strict", Chart.DIRECTORY, Chart.valuesFlag(Chart.ci(file)))
+                .orFail();
+        Manifests manifests = Chart.render(Chart.ci(file));
+        Map<String, String> secret = new HashMap<>(Pod.certificateSecret(new CertificateAuthority(), "any"));
+        secret.putAll(Map.of("password", "any", "token", "any"));
+
+        assertThat(manifests.all("Deployment"))
+                .isNotEmpty()
+                .allSatisfy(deployment -> new Pod(manifests, deployment, name -> secret)
+                        .command()
+                        .run("check", "--offline")
+                        .orFail());
+    }
+
+    @Test
+    void bigNumbersKeepEveryDigit() {
+        assertThat(Chart.render(Chart.ci("full-values.yaml")).yaml())
+                .contains("\"max-locks\": 1000000,", "\"key\": \"1234567890123456789\"", "fsGroup: 1000660000");
+        assertThat(Chart.render("{config: {sampling: {max-locks: 250000}}, minReadySeconds: 1000000}")
+                        .yaml())
+                .contains("\"max-locks\": 250000\n", "minReadySeconds: 1000000\n");
+    }
+
+    @Test
+    void imageIsTheProjectsVersionUnlessPinned() {
+        String digest = "sha256:" + "0".repeat(64);
+
+        assertThat(image("{}")).isEqualTo("advisory-lock-exporter:" + System.getProperty("project.version"));
+        assertThat(image("image: {repository: team/locks, tag: v2, digest: '" + digest + "'}"))
+                .isEqualTo("team/locks@" + digest);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "url: 'mysql://db', password: s3cret",
+                "url: 'mysql://me:s3cret@db'",
+                "url: 'postgresql://me@server:s3cret/#?@db:5432/app'",
+                "url: 'jdbc:postgresql://db/app?user=me&password=s3cret'"
+            })
+    void passwordIsRefusedWithoutBeingPrinted(String settings) {
+        assertThat(refusal("config: {clusters: [{name: shop, " + settings + "}]}"))
+                .contains("password-file: /secrets/NAME/KEY")
+                .doesNotContain("s3cret");
+    }
+
+    @Test
+    void userWithAnAtSignIsNoPassword() {
+        String url = "postgresql://db:5432/app?user=me@server";
+
+        assertThat(Chart.render("config: {clusters: [{name: shop, url: '" + url + "'}]}")
+                        .yaml())
+                .contains(url);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            config: {locks: [{name: a, key: 1234567890123456789}]}                         | /config/locks/0/key
+            config: {clusters: [{name: a, url: u, locks: [{name: a, key: 42}]}]}           | /config/clusters/0/locks/0/key
+            config: {sampling: {interval: 30}}                                             | /config/sampling/interval
+            config: {cluster: []}                                                          | cluster
+            config: {clusters: [{name: a, url: u}, {name: a, url: v}]}                     | two clusters are named "a"
+            config: {clusters: [{name: a, url: u, password-file: /secrets/a}]}             | /secrets/NAME/KEY
+            config: {web: {listen-address: "127.0.0.1:10187"}}                             | /config/web/listen-address
+            shards: 0                                                                      | /shards
+            prometheusRule: {enabled: true, disabled: {Forgotten: true}}                   | The alerts are AdvisoryLockForgotten
+            prometheusRule: {enabled: true, additionalRuleLabels: {cluster: prod}}         | apart by cluster
+            {serviceMonitor: {enabled: true}, config: {web: {bearer-token-file: /token}}}  | set serviceMonitor.authorization
+            {serviceMonitor: {enabled: true}, config: {web: {tls: {cert-file: /c, key-file: /k, client-ca-file: /a}}}} | set serviceMonitor.tlsConfig.cert
+            """)
+    void mistakeIsRefusedByName(String values, String message) {
+        assertThat(refusal(values)).contains(message);
+    }
+
+    private static String image(String values) {
+        JsonNode deployment = Chart.render(values).one("Deployment");
+        return deployment.at("/spec/template/spec/containers/0/image").asText();
+    }
+
+    private static String refusal(String values) {
+        Result result = Chart.template(Chart.DIRECTORY, values);
+        assertThat(result.exitCode()).as(result.stdout()).isNotZero();
+        return result.output();
+    }
+}
