@@ -43,7 +43,7 @@ have a namespace, labels and annotations.
 name: {{ .name | default (include "advisory-lock-exporter.fullname" $root) | quote }}
 namespace: {{ $with.namespace | default (include "advisory-lock-exporter.namespace" $root) | quote }}
 labels:
-  {{- merge $selector ($with.labels | default dict) $root.Values.commonLabels $standard | toYaml | nindent 2 }}
+  {{- merge $selector ($with.labels | default dict) ($root.Values.commonLabels | default dict) $standard | toYaml | nindent 2 }}
 {{- with $with.annotations }}
 annotations:
   {{- toYaml . | nindent 2 }}

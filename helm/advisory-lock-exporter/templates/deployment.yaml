@@ -9,12 +9,10 @@ spec:
   replicas: {{ int $.Values.replicaCount }}
   minReadySeconds: {{ int $.Values.minReadySeconds }}
   revisionHistoryLimit: {{ int $.Values.revisionHistoryLimit }}
+  {{- with $.Values.strategy }}
   strategy:
-    {{- if eq $.Values.strategy.type "Recreate" }}
-    type: Recreate
-    {{- else }}
-    {{- toYaml $.Values.strategy | nindent 4 }}
-    {{- end }}
+    {{- eq .type "Recreate" | ternary (omit . "rollingUpdate") . | toYaml | nindent 4 }}
+  {{- end }}
   selector:
     matchLabels:
       {{- toYaml .labels | nindent 6 }}
@@ -22,9 +20,9 @@ spec:
     {{- /* No checksum and no chart version here: a new pod would forget the ages that the old one has seen. */}}
     metadata:
       labels:
-        {{- merge dict .labels $.Values.podLabels $.Values.commonLabels | toYaml | nindent 8 }}
+        {{- merge dict .labels ($.Values.podLabels | default dict) ($.Values.commonLabels | default dict) | toYaml | nindent 8 }}
       annotations:
-        {{- merge dict $.Values.podAnnotations (dict "kubectl.kubernetes.io/default-container" "exporter") | toYaml | nindent 8 }}
+        {{- merge dict ($.Values.podAnnotations | default dict) (dict "kubectl.kubernetes.io/default-container" "exporter") | toYaml | nindent 8 }}
     spec:
       {{- include "advisory-lock-exporter.pod" (dict "root" $ "shard" .) | nindent 6 }}
 {{- end }}

@@ -1,6 +1,8 @@
 {{- if .Values.prometheusRule.enabled }}
 {{- $settings := .Values.prometheusRule }}
-{{- with pick $settings.additionalRuleLabels "alertname" "severity" "cluster" "namespace" "db_cluster" "member" "lock" "job" }}
+{{- $labels := $settings.additionalRuleLabels | default dict }}
+{{- $disabled := $settings.disabled | default dict }}
+{{- with pick $labels "alertname" "severity" "cluster" "namespace" "db_cluster" "member" "lock" "job" }}
   {{- fail (printf "prometheusRule.additionalRuleLabels: the rules tell their alerts apart by %s, so choose another name. Use serviceMonitor.relabelings to put a cluster label on the metrics." (keys . | sortAlpha | join ", ")) }}
 {{- end }}
 {{- /* The rules are handled as data, never by tpl: their annotations are Prometheus's templates. */}}
@@ -12,12 +14,12 @@
   {{- range $rule := $group.rules }}
     {{- if $rule.alert }}
       {{- $alerts = append $alerts $rule.alert }}
-      {{- $_ := set $rule "labels" (merge $rule.labels $settings.additionalRuleLabels) }}
+      {{- $_ := set $rule "labels" (merge $rule.labels $labels) }}
       {{- with $settings.runbookBaseUrl }}
         {{- $_ := set $rule.annotations "runbook_url" (printf "%s/%s" (trimSuffix "/" .) $rule.annotations.runbook_url) }}
       {{- end }}
     {{- end }}
-    {{- if not (get $settings.disabled ($rule.alert | default "")) }}
+    {{- if not (get $disabled ($rule.alert | default "")) }}
       {{- $kept = append $kept $rule }}
     {{- end }}
   {{- end }}
@@ -25,7 +27,7 @@
     {{- $groups = append $groups (set $group "rules" $kept) }}
   {{- end }}
 {{- end }}
-{{- range $alert, $_ := $settings.disabled }}
+{{- range $alert, $_ := $disabled }}
   {{- if not (has $alert $alerts) }}
     {{- fail (printf "prometheusRule.disabled: there is no alert %q. The alerts are %s." $alert (uniq $alerts | join ", ")) }}
   {{- end }}

@@ -10,16 +10,17 @@
 {{- end }}
 
 {{- with $web.tls }}
-  {{- if and (get . "client-ca-file") (not (or $monitor.tlsConfig.cert $monitor.tlsConfig.certFile)) }}
+  {{- $given := $monitor.tlsConfig | default dict }}
+  {{- if and (get . "client-ca-file") (not (or $given.cert $given.certFile)) }}
     {{- fail "config.web.tls.client-ca-file is set, so Prometheus needs a client certificate: set serviceMonitor.tlsConfig.cert and .keySecret." }}
   {{- end }}
   {{- /* Prometheus connects to each pod's address, which is in no certificate. */}}
   {{- $tls := dict "serverName" (printf "%s.%s.svc" (include "advisory-lock-exporter.fullname" $) $namespace) }}
   {{- $secret := get . "cert-file" | include "advisory-lock-exporter.secretAt" | fromYaml }}
-  {{- if and $secret (not (pick $monitor.tlsConfig "ca" "caFile" "insecureSkipVerify")) }}
+  {{- if and $secret (not (pick $given "ca" "caFile" "insecureSkipVerify")) }}
     {{- $_ := set $tls "ca" (dict "secret" (set $secret "key" "ca.crt")) }}
   {{- end }}
-  {{- $_ := set $endpoint "tlsConfig" (mergeOverwrite $tls $monitor.tlsConfig) }}
+  {{- $_ := set $endpoint "tlsConfig" (mergeOverwrite $tls $given) }}
 {{- end }}
 
 {{- if and (get $web "bearer-token-file") (not $monitor.authorization) }}

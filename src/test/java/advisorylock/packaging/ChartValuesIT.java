@@ -42,6 +42,26 @@ class ChartValuesIT {
                 .contains("\"max-locks\": 250000\n", "minReadySeconds: 1000000\n");
     }
 
+    /** A key whose entries are all commented out is null, and Helm then drops its default too. */
+    @Test
+    void emptiedValuesStillRender() {
+        Manifests manifests = Chart.render("""
+                config:
+                  clusters:
+                  web: {tls: {cert-file: /secrets/web/tls.crt, key-file: /secrets/web/tls.key}}
+                commonLabels:
+                podLabels:
+                podAnnotations:
+                strategy:
+                serviceMonitor: {enabled: true, labels: null, tlsConfig: null}
+                prometheusRule: {enabled: true, disabled: null, additionalRuleLabels: null}
+                """);
+
+        assertThat(manifests.configOf(manifests.one("Deployment")).get("clusters"))
+                .hasToString("[]");
+        assertThat(manifests.one("PrometheusRule").findValuesAsText("alert")).contains("AdvisoryLockForgotten");
+    }
+
     @Test
     void imageIsTheProjectsVersionUnlessPinned() {
         String digest = "sha256:" + "0".repeat(64);
