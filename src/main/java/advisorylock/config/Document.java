@@ -1,0 +1,156 @@
+package advisorylock.config;
+
+import com.typesafe.config.Config;
+import com.typesafe.config.ConfigException;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigParseOptions;
+import com.typesafe.config.ConfigResolveOptions;
+import com.typesafe.config.ConfigResolver;
+import com.typesafe.config.ConfigSyntax;
+import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueFactory;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A configuration's text, parsed without fetching anything, and the errors found in it so far. */
+final class Document {
+    private static final int MAX_ERRORS = 100;
+
+    /** Each reference to another setting can double the size of the document. */
+    private static final int MAX_REFERENCES = 8;
+
+    private static final Pattern REFERENCE =
+            Pattern.compile("\\$\\{\\??[\\s\"]*+(?:sampling|unnamed|detail|known-locks|clusters|locks|web)[\\s\".}]");
+    private static final Pattern MISSING_VARIABLE = Pattern.compile("\\$\\{([A-Z_][A-Z\\d_]*+)}");
+
+    private final String name;
+    private final Path directory;
+    private final String text;
+    private final List<String> lines;
+    private final List<Mistake> mistakes = new ArrayList<>();
+
+    private record Mistake(int line, String message) {}
+
+    Document(String name, Path directory, String text) {
+        this.name = name;
+        this.directory = directory;
+        this.text = text;
+        this.lines = List.of(text.split("\n", -1));
+    }
+
+    /** The library's own messages quote the text around a mistake, which may be a password, so none is passed on. */
+    Section parse(Map<String, String> environment, String... topLevelKeys) throws InvalidConfiguration {
+        try {
+            Config parsed = ConfigFactory.parseString(
+                    text,
+                    ConfigParseOptions.defaults().setSyntax(ConfigSyntax.CONF).setIncluder(new NoIncludes()));
+            ConfigObject defaults = ConfigFactory.parseResources(Document.class, "/reference.conf")
+                    .root();
+            new Section(this, "", parsed.root(), defaults, 1).allowOnly(topLevelKeys);
+            for (String key : parsed.root().keySet()) {
+                parsed = List.of(topLevelKeys).contains(key) || mistakes.size() > MAX_ERRORS
+                        ? parsed
+                        : parsed.root().withoutKey(key).toConfig();
+            }
+            if (mistakes.size() > MAX_ERRORS) {
+                throw failure();
+            }
+            if (REFERENCE.matcher(text).results().count() > MAX_REFERENCES) {
+                throw fatal(
+                        0,
+                        "more than " + MAX_REFERENCES + " substitutions refer to other settings; write the values out");
+            }
+            ConfigObject resolved = parsed.resolve(
+                            ConfigResolveOptions.noSystem().appendResolver(new Environment(environment)))
+                    .root();
+            return new Section(this, "", resolved, defaults, 1);
+        } catch (ConfigException.UnresolvedSubstitution e) {
+            Matcher variable = MISSING_VARIABLE.matcher(String.valueOf(e.getMessage()));
+            throw fatal(
+                    lineOf(e),
+                    (variable.find() ? "the environment variable " + variable.group(1) : "a ${...} substitution")
+                            + " is not set; set it, or write the value in double quotes");
+        } catch (ConfigException e) {
+            throw fatal(
+                    lineOf(e),
+                    "this is not valid HOCON or JSON. Put text that contains any of : , * @ ? & $ \\ in double quotes, write \\ as \\\\, and check that quotes and brackets are closed");
+        } catch (BadValue e) {
+            throw fatal(
+                    IntStream.range(0, lines.size())
+                                    .filter(i -> lines.get(i).matches("(?s)[^#\"]*\\binclude\\b.*"))
+                                    .findFirst()
+                                    .orElse(-1)
+                            + 1,
+                    String.valueOf(e.getMessage()));
+        } catch (StackOverflowError e) {
+            throw fatal(0, "brackets or substitutions are nested too deeply");
+        }
+    }
+
+    private static int lineOf(ConfigException e) {
+        return e.origin() == null ? 0 : e.origin().lineNumber();
+    }
+
+    /** Relative to the configuration file, as in Prometheus. */
+    Path resolve(String path) {
+        try {
+            return directory.resolve(path);
+        } catch (InvalidPathException e) {
+            throw new BadValue("this is not a valid path");
+        }
+    }
+
+    String line(int number) {
+        return number >= 1 && number <= lines.size() ? lines.get(number - 1) : "";
+    }
+
+    void error(int line, String message) {
+        mistakes.add(new Mistake(line, message));
+    }
+
+    InvalidConfiguration fatal(int line, String message) {
+        error(line, message);
+        return failure();
+    }
+
+    void throwIfInvalid() throws InvalidConfiguration {
+        if (!mistakes.isEmpty()) {
+            throw failure();
+        }
+    }
+
+    private InvalidConfiguration failure() {
+        List<String> errors = mistakes.stream()
+                .sorted(Comparator.comparingInt(Mistake::line))
+                .limit(MAX_ERRORS)
+                .map(mistake -> name + (mistake.line > 0 ? ":" + mistake.line : "") + ": " + mistake.message)
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (mistakes.size() > MAX_ERRORS) {
+            errors.add(name + ": and " + (mistakes.size() - MAX_ERRORS) + " more errors");
+        }
+        return new InvalidConfiguration(errors);
+    }
+
+    private record Environment(Map<String, String> variables) implements ConfigResolver {
+        @Override
+        public @Nullable ConfigValue lookup(String path) {
+            String value = variables.get(path);
+            return value == null ? null : ConfigValueFactory.fromAnyRef(value);
+        }
+
+        @Override
+        public ConfigResolver withFallback(ConfigResolver fallback) {
+            return this;
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package advisorylock.config;
+
+import static java.util.Objects.requireNonNull;
+
+import advisorylock.lock.Text;
+import com.typesafe.config.ConfigFactory;
+import com.typesafe.config.ConfigList;
+import com.typesafe.config.ConfigObject;
+import com.typesafe.config.ConfigValue;
+import com.typesafe.config.ConfigValueType;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One object of a configuration. A value that cannot be used is recorded as an error, and reads as absent. */
+final class Section {
+    private static final ConfigObject EMPTY = ConfigFactory.empty().root();
+    private static final Pattern QUOTED_SUBSTITUTION = Pattern.compile("\\$\\{\\??[A-Za-z_][\\w.]*+}");
+
+    private final Document document;
+    private final String path;
+    private final ConfigObject values;
+    private final ConfigObject defaults;
+    private final int line;
+
+    Section(Document document, String path, ConfigObject values, ConfigObject defaults, int line) {
+        this.document = document;
+        this.path = path;
+        this.values = values;
+        this.defaults = defaults;
+        this.line = line;
+    }
+
+    Section allowOnly(String... keys) {
+        List<String> allowed = List.of(keys);
+        for (String key : values.keySet()) {
+            if (!allowed.contains(key)) {
+                String hint = Spelling.nearest(key, allowed)
+                        .map(near -> "did you mean " + near + "?")
+                        .orElseGet(() -> "the settings here are " + String.join(", ", allowed));
+                document.error(lineOf(key), "unknown setting " + path + Text.label(key) + "; " + hint);
+            }
+        }
+        return this;
+    }
+
+    boolean has(String key) {
+        return values.containsKey(key);
+    }
+
+    int line() {
+        return line;
+    }
+
+    void error(String key, String message) {
+        document.error(lineOf(key), path + key + ": " + message);
+    }
+
+    /** For what is wrong with the object as a whole. */
+    void error(String message) {
+        document.error(line, path.substring(0, path.length() - 1) + ": " + message);
+    }
+
+    /** Runs a check that concerns a key, and records its {@link BadValue}. */
+    <T> Optional<T> attempt(String key, Supplier<T> step) {
+        try {
+            return Optional.of(step.get());
+        } catch (BadValue e) {
+            error(key, String.valueOf(e.getMessage()));
+            return Optional.empty();
+        }
+    }
+
+    <T> Optional<T> optional(String key, Function<String, T> parser) {
+        return has(key) ? attempt(key, () -> parser.apply(text(key))) : Optional.empty();
+    }
+
+    <T> Optional<T> required(String key, Function<String, T> parser) {
+        if (!has(key)) {
+            error(key, "this setting is missing; add it");
+        }
+        return optional(key, parser);
+    }
+
+    /** For a setting that has a default in {@code reference.conf}. */
+    <T> T orDefault(String key, Function<String, T> parser) {
+        return optional(key, parser)
+                .orElseGet(() -> parser.apply(defaults.toConfig().getString(key)));
+    }
+
+    /** The name of a cluster or a lock, which becomes a label's value. */
+    Optional<String> name() {
+        return required("name", text -> {
+            if (text.isBlank() || !Text.label(text).equals(text)) {
+                throw new BadValue("write a name of 1 to 200 printable characters");
+            }
+            return text.strip();
+        });
+    }
+
+    Optional<Path> file(String key) {
+        return optional(key, this::resolve);
+    }
+
+    Path resolve(String file) {
+        if (file.isBlank()) {
+            throw new BadValue("write the path of a file, or remove the setting");
+        }
+        return document.resolve(file.strip());
+    }
+
+    Section section(String key, String... keys) {
+        ConfigValue value = values.get(key);
+        if (value != null && !(value instanceof ConfigObject)) {
+            error(key, "write an object, such as " + key + " { " + keys[0] + " = ... }");
+        }
+        return new Section(
+                        document,
+                        path + key + ".",
+                        value instanceof ConfigObject object ? object : EMPTY,
+                        defaults.get(key) instanceof ConfigObject object ? object : EMPTY,
+                        lineOf(key))
+                .allowOnly(keys);
+    }
+
+    /** The objects of a list, whose keys are still to be checked. */
+    List<Section> list(String key) {
+        List<Section> sections = new ArrayList<>();
+        if (values.get(key) instanceof ConfigList list && list.stream().allMatch(ConfigObject.class::isInstance)) {
+            for (ConfigValue entry : list) {
+                sections.add(new Section(
+                        document,
+                        path + key + "[" + sections.size() + "].",
+                        (ConfigObject) entry,
+                        EMPTY,
+                        entry.origin().lineNumber()));
+            }
+        } else if (has(key)) {
+            error(key, "write a list of objects, such as " + key + " = [ { name = ..., ... } ]");
+        }
+        return sections;
+    }
+
+    /** A number is read as it was typed, since the library would round or clamp a large one. */
+    private String text(String key) {
+        ConfigValue value = requireNonNull(values.get(key));
+        if (value instanceof ConfigObject || value instanceof ConfigList || value.valueType() == ConfigValueType.NULL) {
+            throw new BadValue("write one value, such as a number or text in double quotes");
+        }
+        String text = value.atKey("value").getString("value");
+        String source = document.line(value.origin().lineNumber());
+        if (text.startsWith("“")
+                || text.startsWith("‘")
+                || (text.length() > 1
+                        && text.startsWith("'")
+                        && source.contains(text)
+                        && !source.contains('"' + text))) {
+            throw new BadValue("only straight double quotes (\") enclose text");
+        }
+        Matcher substitution = QUOTED_SUBSTITUTION.matcher(text);
+        if (substitution.find() && source.contains(substitution.group())) {
+            throw new BadValue("${...} is not replaced inside quotes; write it outside them, as in \"prefix\"${NAME}");
+        }
+        if (source.length() < 10_000 && isCutByComment(key, text, source)) {
+            throw new BadValue(
+                    "an unquoted value ends at # or //; put it in double quotes, or put a space before the comment");
+        }
+        return text;
+    }
+
+    private static boolean isCutByComment(String key, String text, String source) {
+        boolean freeText = Set.of("password", "user", "key", "database", "application", "name")
+                .contains(key);
+        return freeText
+                && (source.contains(text + "#") || source.contains(text + "//"))
+                && Pattern.compile(key + "\"?\\s*[=:]\\s*" + Pattern.quote(text) + "(?:#|//)\\S")
+                        .matcher(source)
+                        .find();
+    }
+
+    private int lineOf(String key) {
+        ConfigValue value = values.get(key);
+        return value == null || value.origin().lineNumber() < 1
+                ? line
+                : value.origin().lineNumber();
+    }
+}

@@ -1,0 +1,179 @@
+package advisorylock.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import advisorylock.lock.Engine;
+import advisorylock.rule.Catalogue;
+import advisorylock.rule.Policy;
+import advisorylock.rule.RuleList;
+import advisorylock.rule.Rules;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Loads the configuration. Start-up, reload and the commands all come through here. */
+public final class SettingsLoader {
+    public static final String URL_VARIABLE = "DATA_SOURCE_NAME";
+
+    private static final int MAX_MEMBERS = 5_000;
+    private static final int MAX_RULES = 1_000;
+
+    private final @Nullable Path file;
+    private final Map<String, String> environment;
+    private final @Nullable Address listenAddress;
+
+    /** A listen address, if given, overrides the file's. */
+    public SettingsLoader(@Nullable Path file, Map<String, String> environment, @Nullable Address listenAddress) {
+        this.file = file;
+        this.environment = environment;
+        this.listenAddress = listenAddress;
+    }
+
+    public Optional<Path> file() {
+        return Optional.ofNullable(file);
+    }
+
+    public Settings load() throws InvalidConfiguration {
+        Settings settings = file == null ? fromEnvironment() : fromFile(file);
+        return listenAddress == null ? settings : settings.withListenAddress(listenAddress);
+    }
+
+    private Settings fromEnvironment() throws InvalidConfiguration {
+        if (environment.getOrDefault(URL_VARIABLE, "").isBlank()) {
+            throw new InvalidConfiguration(List.of("no database is configured: pass --config.file=FILE, or set "
+                    + URL_VARIABLE + " to a URL such as postgresql://user:password@host:5432/postgres"));
+        }
+        try {
+            return read(new Document(
+                    URL_VARIABLE, Path.of(""), "clusters = [{ name = default, url = ${" + URL_VARIABLE + "} }]"));
+        } catch (InvalidConfiguration e) {
+            // The user wrote no file, so its line and path would only confuse.
+            throw new InvalidConfiguration(e.errors().stream()
+                    .map(error -> error.replaceFirst(":1: clusters\\[0]\\.(url: )?", ": "))
+                    .toList());
+        }
+    }
+
+    private Settings fromFile(Path path) throws InvalidConfiguration {
+        String text;
+        try {
+            text = TextFile.read(path);
+        } catch (BadValue e) {
+            throw new InvalidConfiguration(List.of(String.valueOf(e.getMessage())));
+        }
+        return read(new Document(
+                path.toString(), requireNonNullElse(path.toAbsolutePath().getParent(), path), text));
+    }
+
+    private Settings read(Document document) throws InvalidConfiguration {
+        Section root =
+                document.parse(environment, "sampling", "unnamed", "detail", "known-locks", "clusters", "locks", "web");
+        if (!root.has("clusters")) {
+            root.error(
+                    "clusters",
+                    "this setting is missing; add clusters = [ { name = main, url = \"postgresql://host\", user = ... } ]");
+        }
+        List<Section> clusters = root.list("clusters");
+        List<Section> globalRules = root.list("locks");
+        List<List<Section>> ownRules =
+                clusters.stream().map(cluster -> cluster.list("locks")).toList();
+        int ruleCount =
+                globalRules.size() + ownRules.stream().mapToInt(List::size).sum();
+        if (ruleCount > MAX_RULES) {
+            throw document.fatal(
+                    0,
+                    "there are " + ruleCount + " rules, and the limit is " + MAX_RULES
+                            + "; cover families of keys with *");
+        }
+        List<List<Endpoint>> members = members(document, clusters);
+
+        Section limits = root.section("unnamed", "max-hold", "max-wait");
+        Policy unnamed = Policy.unnamed(
+                limits.orDefault("max-hold", RuleReader::limit), limits.orDefault("max-wait", RuleReader::limit));
+        Catalogue catalogue = root.orDefault("known-locks", Spelling::truth) ? new Catalogue(unnamed) : null;
+        RuleList global =
+                new RuleReader(unnamed, engines(members.stream().flatMap(List::stream)), false).read(globalRules);
+
+        Map<String, Settings.Cluster> byName = new LinkedHashMap<>();
+        for (int i = 0; i < clusters.size(); i++) {
+            RuleList own = new RuleReader(unnamed, engines(members.get(i).stream()), true).read(ownRules.get(i));
+            String name = clusters.get(i).name().orElse(null);
+            if (name != null
+                    && byName.put(
+                                    name,
+                                    new Settings.Cluster(
+                                            name, members.get(i), new Rules(own, global, catalogue, unnamed)))
+                            != null) {
+                clusters.get(i)
+                        .error(
+                                "name",
+                                "the name " + name
+                                        + " is repeated; give each cluster its own, or list its members in one url");
+            }
+        }
+        int maxKeys =
+                root.section("detail", "max-keys").orDefault("max-keys", text -> Spelling.wholeNumber(text, 0, 10_000));
+        Settings settings = new Settings(sampling(root), maxKeys, List.copyOf(byName.values()), ruleCount, web(root));
+        document.throwIfInvalid();
+        return settings;
+    }
+
+    private static List<List<Endpoint>> members(Document document, List<Section> clusters) throws InvalidConfiguration {
+        EndpointReader reader = new EndpointReader();
+        List<List<Endpoint>> members = new ArrayList<>();
+        int count = 0;
+        for (Section cluster : clusters) {
+            List<Endpoint> endpoints =
+                    reader.read(cluster.allowOnly("name", "url", "user", "password", "password-file", "tls", "locks"));
+            members.add(endpoints);
+            count += Math.max(1, endpoints.size());
+            if (count > MAX_MEMBERS) {
+                throw document.fatal(
+                        cluster.line(),
+                        "there are more members than the limit of " + MAX_MEMBERS
+                                + "; share the clusters among several exporters");
+            }
+        }
+        return members;
+    }
+
+    private static Set<Engine> engines(Stream<Endpoint> members) {
+        return members.map(Endpoint::engine).collect(Collectors.toSet());
+    }
+
+    private static Settings.Sampling sampling(Section root) {
+        Section sampling = root.section("sampling", "interval", "timeout", "max-locks");
+        return new Settings.Sampling(
+                sampling.orDefault("interval", text -> Spelling.duration(text, "250ms", "1h")),
+                sampling.orDefault("timeout", text -> Spelling.duration(text, "100ms", "10m")),
+                sampling.orDefault("max-locks", text -> Spelling.wholeNumber(text, 1, 10_000_000)));
+    }
+
+    private static Settings.Web web(Section root) {
+        Section web = root.section("web", "listen-address", "tls", "bearer-token-file");
+        Section tls = web.section("tls", "cert-file", "key-file", "client-ca-file");
+        TlsFiles files = null;
+        if (web.has("tls")) {
+            TlsFiles given = new TlsFiles(
+                    tls.file("client-ca-file").orElse(null),
+                    tls.required("cert-file", tls::resolve).orElse(null),
+                    tls.required("key-file", tls::resolve).orElse(null));
+            files = given.certificate() == null || given.key() == null
+                    ? null
+                    : web.attempt("tls", given::validated).orElse(null);
+        }
+        Optional<Secret> token = web.optional("bearer-token-file", path -> {
+            Secret secret = new Secret("", web.resolve(path));
+            secret.revealToken();
+            return secret;
+        });
+        return new Settings.Web(web.orDefault("listen-address", Address::toListenOn), files, token.orElse(null));
+    }
+}

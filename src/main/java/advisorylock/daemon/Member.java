@@ -1,0 +1,129 @@
+package advisorylock.daemon;
+
+import advisorylock.config.Endpoint;
+import advisorylock.config.Settings;
+import advisorylock.lock.Sample;
+import advisorylock.report.MemberReport;
+import advisorylock.rule.Rules;
+import advisorylock.source.SampleFailure;
+import advisorylock.source.Source;
+import advisorylock.track.MemberState;
+import java.time.Instant;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One member's sampling loop. An attempt waits for the database without holding any lock. */
+final class Member {
+
+    /** What a reload can change. Attempts fall on {@code origin + n * interval}. */
+    record Plan(Settings settings, Endpoint endpoint, Rules rules, List<Member> cluster, long origin) {}
+
+    private final Threads threads;
+    private final Runnable onChange;
+    private final Journal journal;
+    private final Source source;
+    private volatile MemberReport report;
+
+    // Guarded by this.
+    private Plan plan;
+
+    private @Nullable Future<?> nextAttempt;
+    private boolean sampling;
+    private boolean closed;
+
+    Member(String cluster, Plan plan, Threads threads, Runnable onChange) {
+        this.threads = threads;
+        this.onChange = onChange;
+        this.plan = plan;
+
+        this.source = threads.newSource(plan.endpoint);
+        this.journal = new Journal(cluster, plan.endpoint.name(), System.nanoTime());
+        this.report = MemberReport.initial(cluster, plan.endpoint.name(), plan.rules);
+    }
+
+    MemberReport report() {
+        return report;
+    }
+
+    synchronized void start(long delay) {
+        nextAttempt = threads.after(delay, this::attempt);
+    }
+
+    /** Renames the holds at once. The connection is kept unless the way to reach the member has changed. */
+    synchronized void follow(Plan next) {
+        boolean newInterval = !next.settings
+                .sampling()
+                .interval()
+                .equals(plan.settings.sampling().interval());
+        plan = next;
+        publish(report.state().withRules(next.rules, journal::add));
+        // Under a shorter interval the latest sample may already be too old.
+        if (newInterval && nextAttempt != null && nextAttempt.cancel(false)) {
+            start(0);
+        }
+    }
+
+    void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        source.close();
+    }
+
+    private void attempt() {
+        Plan current;
+
+        synchronized (this) {
+            if (closed || sampling) {
+                return;
+            }
+            sampling = true;
+            current = plan;
+        }
+        long startedAt = System.nanoTime();
+        try {
+            source.reachBy(current.endpoint);
+            Sample sample = source.sample(current.settings.sampling(), current.rules);
+            Instant wallClock = Instant.now().minusNanos(System.nanoTime() - sample.finishedAt());
+            record(state -> state.afterSample(sample, wallClock, journal::add));
+        } catch (SampleFailure failure) {
+            List<MemberState> cluster = current.cluster.stream()
+                    .map(member -> member.report.state())
+                    .toList();
+            record(state -> state.afterFailure(
+                    failure.problems(),
+                    System.nanoTime() - startedAt,
+                    cluster,
+                    current.settings.sampling().shelfLife(),
+                    journal::add));
+        } finally {
+            scheduleAfter(startedAt);
+        }
+        onChange.run();
+    }
+
+    private synchronized void record(UnaryOperator<MemberState> step) {
+        if (!closed) {
+            publish(step.apply(report.state()));
+        }
+    }
+
+    private void publish(MemberState state) {
+        report = report.next(state, plan.settings);
+        journal.write(state.health(), System.nanoTime());
+    }
+
+    private synchronized void scheduleAfter(long lastStart) {
+        sampling = false;
+        long interval = plan.settings.sampling().interval().toNanos();
+        long now = System.nanoTime();
+        // The slot nearest to one interval on; an attempt that overran is followed at once.
+        long earliest = lastStart + interval / 2;
+        long due = earliest + Math.floorMod(plan.origin - earliest, interval);
+        if (!closed) {
+            start(Math.max(0, Math.min(due, lastStart + interval) - now));
+        }
+    }
+}

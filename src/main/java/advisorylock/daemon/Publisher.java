@@ -1,0 +1,160 @@
+package advisorylock.daemon;
+
+import advisorylock.metrics.ExporterStatus;
+import advisorylock.report.MemberReport;
+import advisorylock.report.Report;
+import advisorylock.web.Content;
+import advisorylock.web.Exposition;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the report that requests are answered from. While a scraper is about, each round of samples is encoded once,
+ * in the background, so that a scrape only copies bytes.
+ */
+final class Publisher implements Content {
+    private static final long NONE = Long.MAX_VALUE;
+
+    /** How far an answer may be behind the latest finished sample. */
+    private static final long MAX_LAG = TimeUnit.MILLISECONDS.toNanos(950);
+
+    /** A round of samples is over when none has finished for this long. */
+    private static final long LULL = TimeUnit.MILLISECONDS.toNanos(30);
+
+    private static final long LONGEST_ROUND = TimeUnit.MILLISECONDS.toNanos(700);
+
+    /** Keeps the process's own metrics current under a long sampling interval. */
+    private static final long MAX_AGE = TimeUnit.SECONDS.toNanos(15);
+
+    private static final long SCRAPER_GONE = TimeUnit.MINUTES.toNanos(3);
+
+    private final Supplier<List<MemberReport>> members;
+    private final Supplier<ExporterStatus> status;
+    private final Exposition exposition;
+    private final Threads threads;
+    private final Map<Exposition.Format, Long> lastAskedFor = new ConcurrentHashMap<>();
+    private final AtomicBoolean refreshPlanned = new AtomicBoolean();
+
+    /** When the first change happened that the newest page, finished or not, may lack. */
+    private final AtomicLong firstChange = new AtomicLong(NONE);
+
+    private volatile long lastChange;
+    private volatile @Nullable Page page;
+
+    private final class Page {
+        final Report report;
+        final AtomicLong expiresAt;
+        final Map<Exposition.Format, byte[]> encodings = new ConcurrentHashMap<>();
+        private @Nullable MetricSnapshots metrics;
+
+        Page(long now) {
+            report = Report.of(members.get(), now);
+            expiresAt = new AtomicLong(Math.min(report.validUntil(), now + MAX_AGE));
+        }
+
+        synchronized MetricSnapshots metrics() {
+            if (metrics == null) {
+                metrics = exposition.collect(report, status.get());
+            }
+            return metrics;
+        }
+
+        byte[] encoded(Exposition.Format format) {
+            return encodings.computeIfAbsent(format, wanted -> Exposition.encode(metrics(), wanted));
+        }
+
+        void expireBy(long moment) {
+            expiresAt.accumulateAndGet(moment, Math::min);
+        }
+    }
+
+    Publisher(
+            Supplier<List<MemberReport>> members,
+            Supplier<ExporterStatus> status,
+            Exposition exposition,
+            Threads threads) {
+        this.members = members;
+        this.status = status;
+        this.exposition = exposition;
+        this.threads = threads;
+    }
+
+    /** A sample has finished, or the configuration has changed. */
+    void changed() {
+        long now = System.nanoTime();
+        lastChange = now;
+        firstChange.compareAndSet(NONE, now);
+        lastAskedFor.values().removeIf(at -> now - at > SCRAPER_GONE);
+        boolean scraped = !lastAskedFor.isEmpty();
+        Page shown = page;
+        if (shown != null) {
+            shown.expireBy(scraped ? now + MAX_LAG : now);
+        }
+        if (scraped && refreshPlanned.compareAndSet(false, true)) {
+            threads.later(LULL, this::refreshAfterRound);
+        }
+    }
+
+    private void refreshAfterRound() {
+        long now = System.nanoTime();
+        long first = firstChange.get();
+        if (first != NONE && now - lastChange < LULL && now - first < LONGEST_ROUND) {
+            threads.later(LULL, this::refreshAfterRound);
+            return;
+        }
+        refreshPlanned.set(false);
+        synchronized (this) {
+            if (firstChange.get() != NONE) {
+                turnPage(lastAskedFor.keySet());
+            }
+        }
+    }
+
+    private Page turnPage(Set<Exposition.Format> formats) {
+        firstChange.set(NONE);
+        Page next = new Page(System.nanoTime());
+        formats.forEach(next::encoded);
+        page = next;
+        long changedMeanwhile = firstChange.get();
+        if (changedMeanwhile != NONE) {
+            next.expireBy(changedMeanwhile + (formats.isEmpty() ? 0 : MAX_LAG));
+        }
+        return next;
+    }
+
+    private Page current() {
+        long askedAt = System.nanoTime();
+        Page shown = page;
+        if (shown != null && askedAt < shown.expiresAt.get()) {
+            return shown;
+        }
+        synchronized (this) {
+            shown = page;
+            return shown != null && askedAt < shown.expiresAt.get() ? shown : turnPage(Set.of());
+        }
+    }
+
+    @Override
+    public Report report() {
+        return current().report;
+    }
+
+    @Override
+    public MetricSnapshots metrics() {
+        return current().metrics();
+    }
+
+    @Override
+    public byte[] scrape(Exposition.Format format) {
+        lastAskedFor.put(format, System.nanoTime());
+        return current().encoded(format);
+    }
+}

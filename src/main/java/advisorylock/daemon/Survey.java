@@ -1,0 +1,84 @@
+package advisorylock.daemon;
+
+import advisorylock.config.Endpoint;
+import advisorylock.config.Settings;
+import advisorylock.lock.Key;
+import advisorylock.lock.Server;
+import advisorylock.lock.Session;
+import advisorylock.report.MemberReport;
+import advisorylock.report.Report;
+import advisorylock.source.SampleFailure;
+import advisorylock.source.Source;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.function.BiFunction;
+
+/** One look at every member, side by side, for the commands. */
+public record Survey(Report report, List<Visit> visits) {
+    private static final int MEMBERS_AT_ONCE = 256;
+
+    /** A holder that MySQL does not show takes this many samples to confirm. */
+    private static final int MOST_SAMPLES = 3;
+
+    /**
+     * How one member answered.
+     *
+     * @param server also present for a member that is blind
+     * @param endingStatement SQL with which an operator can end a holder of a key
+     */
+    public record Visit(
+            MemberReport report,
+            Optional<Server> server,
+            String transport,
+            BiFunction<Session, Key, String> endingStatement) {}
+
+    public static Survey of(Settings settings) {
+        Threads threads = new Threads();
+        Semaphore slots = new Semaphore(MEMBERS_AT_ONCE);
+        List<CompletableFuture<Visit>> started = new ArrayList<>();
+        long startedAt = System.nanoTime();
+        for (Settings.Cluster cluster : settings.clusters()) {
+            for (Endpoint endpoint : cluster.members()) {
+                slots.acquireUninterruptibly();
+                CompletableFuture<Visit> visit = CompletableFuture.supplyAsync(
+                        () -> visit(settings, cluster, endpoint, threads), threads.workers());
+                started.add(visit.whenComplete((result, fault) -> slots.release()));
+            }
+        }
+        List<Visit> visits = started.stream().map(CompletableFuture::join).toList();
+        // However long the slowest member took, no sample counts as too old.
+        return new Survey(Report.of(visits.stream().map(Visit::report).toList(), startedAt), visits);
+    }
+
+    private static Visit visit(Settings settings, Settings.Cluster cluster, Endpoint endpoint, Threads threads) {
+        MemberReport report = MemberReport.initial(cluster.name(), endpoint.name(), cluster.rules());
+        Source source = threads.newSource(endpoint);
+        try {
+            int samples = 0;
+            do {
+                report = report.next(
+                        report.state()
+                                .afterSample(
+                                        source.sample(settings.sampling(), cluster.rules()),
+                                        Instant.now(),
+                                        event -> {}),
+                        settings);
+            } while (++samples < MOST_SAMPLES && report.findings().orElseThrow().waitersWithoutHolder() > 0);
+            return new Visit(report, report.server(), source.transport(), source::endingStatement);
+        } catch (SampleFailure failure) {
+            report = report.next(
+                    report.state().afterFailure(failure.problems(), 0, List.of(), 0, event -> {}), settings);
+            return new Visit(report, failure.server(), source.transport(), source::endingStatement);
+        } finally {
+            source.close();
+        }
+    }
+
+    public boolean hasProblems() {
+        return visits.stream().anyMatch(visit -> !visit.report.problems().isEmpty());
+    }
+}

@@ -1,0 +1,5 @@
+/** Sampling loops, reload and shutdown. */
+@NullMarked
+package advisorylock.daemon;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,6 @@
+package advisorylock.metrics;
+
+import java.time.Instant;
+
+/** What the exporter reports about itself. */
+public record ExporterStatus(String version, boolean lastReloadSuccessful, Instant loadedAt) {}

@@ -1,0 +1,132 @@
+package advisorylock.report;
+
+import advisorylock.lock.Identity;
+import advisorylock.lock.Mode;
+import advisorylock.lock.Session;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The few holds of a member that have series of their own. A new series is rationed unless its hold is urgent. */
+public final class Detail {
+    static final Detail EMPTY = new Detail(List.of(), Map.of());
+
+    private static final int NEW_SERIES_PER_HOUR = 120;
+
+    /** Churn uses up no more than this, which leaves some for holds that are contended or old. */
+    private static final int NEW_SERIES_PER_HOUR_FOR_PLAIN_HOLDS = 80;
+
+    private static final long HOUR = TimeUnit.HOURS.toNanos(1);
+    private static final long OLD = TimeUnit.MINUTES.toNanos(5);
+
+    /** The labels of a key's series. */
+    public record KeyLabels(String lock, String database, String key) {}
+
+    /** The labels of a hold's series. */
+    public record HoldLabels(KeyLabels key, Mode mode, String session, Identity holder) {}
+
+    /** A listed hold, and the number of waiters for its key. */
+    public record Entry(HoldLabels labels, Hold hold, int keyWaiters) {}
+
+    private record Candidate(Hold hold, @Nullable Entry incumbent, int rank) {}
+
+    private final List<Entry> entries;
+
+    /** The series that were let in during the last hour, by their labels, and when. */
+    private final Map<Record, Long> admitted;
+
+    private Detail(List<Entry> entries, Map<Record, Long> admitted) {
+        this.entries = entries;
+        this.admitted = admitted;
+    }
+
+    public List<Entry> entries() {
+        return entries;
+    }
+
+    /** A hold that is not urgent must have lasted a sampling interval, or be waited for. */
+    Detail next(Findings findings, int maxKeys, long interval) {
+        long now = findings.observation().finishedAt();
+        Map<Record, Long> ledger = new HashMap<>(admitted);
+        ledger.values().removeIf(at -> now - at > HOUR);
+
+        Map<HoldLabels, Entry> chosen = new LinkedHashMap<>();
+        for (Candidate candidate : maxKeys == 0 ? List.<Candidate>of() : candidates(findings, maxKeys, interval)) {
+            if (chosen.size() == maxKeys) {
+                break;
+            }
+            Hold hold = candidate.hold;
+            HoldLabels labels = labels(hold);
+            boolean listed = candidate.incumbent != null && candidate.incumbent.labels.equals(labels);
+            if (listed || hold.severity().isUrgent() || admit(labels, hold, ledger, now)) {
+                chosen.putIfAbsent(labels, new Entry(labels, hold, findings.waitersForKeyOf(hold)));
+            }
+        }
+        return new Detail(List.copyOf(chosen.values()), ledger);
+    }
+
+    /** Best claim to a slot first. Within a severity each lock name's worst hold leads, then those already listed. */
+    private List<Candidate> candidates(Findings findings, int maxKeys, long interval) {
+        List<Hold> ranked = findings.ranked(policy -> true);
+        ranked.removeIf(hold -> !(hold.batch().wasSeenTwice()
+                || hold.ages().observed() >= interval
+                || !hold.waiters().isEmpty()
+                || hold.batch().isOverdue()));
+        Map<String, Hold> worstOfLock = new LinkedHashMap<>();
+        ranked.forEach(hold -> worstOfLock.putIfAbsent(hold.lock(), hold));
+
+        List<Candidate> candidates = new ArrayList<>();
+        Set<String> represented = new HashSet<>();
+        for (Entry entry : entries) {
+            findings.successor(entry.hold).ifPresent(hold -> {
+                Hold worst = worstOfLock.get(hold.lock());
+                boolean leads =
+                        (worst == null || Hold.WORST_FIRST.compare(hold, worst) <= 0) && represented.add(hold.lock());
+                candidates.add(new Candidate(hold, entry, rank(hold, leads)));
+            });
+        }
+        worstOfLock.values().stream()
+                .filter(hold -> !represented.contains(hold.lock()))
+                .forEach(hold -> candidates.add(new Candidate(hold, null, rank(hold, true))));
+        findings.expand(ranked, maxKeys).forEach(hold -> candidates.add(new Candidate(hold, null, rank(hold, false))));
+        candidates.sort(Comparator.comparingInt(Candidate::rank));
+        return candidates;
+    }
+
+    private static int rank(Hold hold, boolean leadsItsLock) {
+        // A leader is no trouble, but it is the one hold that its name is looked up for.
+        Hold.Severity severity = hold.severity() == Hold.Severity.LEADER ? Hold.Severity.PLAIN : hold.severity();
+        return 2 * List.of(Hold.Severity.values()).indexOf(severity) + (leadsItsLock ? 0 : 1);
+    }
+
+    private static boolean admit(HoldLabels labels, Hold hold, Map<Record, Long> ledger, long now) {
+        boolean deserving =
+                hold.severity() != Hold.Severity.PLAIN || hold.ages().observed() > OLD;
+        int added = (ledger.containsKey(labels) ? 0 : 1) + (ledger.containsKey(labels.key) ? 0 : 1);
+        if (added > 0
+                && ledger.size() + added > (deserving ? NEW_SERIES_PER_HOUR : NEW_SERIES_PER_HOUR_FOR_PLAIN_HOLDS)) {
+            return false;
+        }
+        ledger.putIfAbsent(labels, now);
+        ledger.putIfAbsent(labels.key, now);
+        return true;
+    }
+
+    private static HoldLabels labels(Hold hold) {
+        Session session = hold.batch().session();
+        Identity holder = session.identity();
+        String database = hold.resource().database();
+        return new HoldLabels(
+                new KeyLabels(hold.lock(), database, hold.grant().key().text()),
+                hold.batch().mode(),
+                session.label(),
+                new Identity(database, holder.user(), holder.application(), holder.client()));
+    }
+}

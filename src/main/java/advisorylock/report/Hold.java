@@ -1,0 +1,71 @@
+package advisorylock.report;
+
+import advisorylock.lock.Grant;
+import advisorylock.lock.Resource;
+import advisorylock.track.Ages;
+import advisorylock.track.Batch;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One hold, with the requests that wait behind it, longest first.
+ *
+ * @param blockedAge the longest wait for another type of lock behind its holder
+ */
+public record Hold(Batch batch, Grant grant, List<Waiter> waiters, long blockedAge) {
+
+    static final Comparator<Hold> WORST_FIRST = (a, b) -> {
+        int bySeverity = a.severity().compareTo(b.severity());
+        int byWaiters = Integer.compare(b.waiters.size(), a.waiters.size());
+        return bySeverity != 0
+                ? bySeverity
+                : byWaiters != 0
+                        ? byWaiters
+                        : Long.compare(b.ages().observed(), a.ages().observed());
+    };
+
+    private static final long LONG_BLOCK = TimeUnit.MINUTES.toNanos(1);
+
+    /** From the worst. */
+    enum Severity {
+        HAS_OVERDUE_WAITERS,
+        OVERDUE,
+        BLOCKS_SESSIONS,
+        CONTENDED,
+        PLAIN,
+        LEADER;
+
+        boolean isUrgent() {
+            return compareTo(BLOCKS_SESSIONS) <= 0;
+        }
+    }
+
+    Severity severity() {
+        if (!waiters.isEmpty() && waiters.get(0).overdue()) {
+            return Severity.HAS_OVERDUE_WAITERS;
+        }
+        if (batch.isOverdue()) {
+            return Severity.OVERDUE;
+        }
+        if (blockedAge > LONG_BLOCK) {
+            return Severity.BLOCKS_SESSIONS;
+        }
+        if (!batch.policy().hasLimits()) {
+            return Severity.LEADER;
+        }
+        return waiters.isEmpty() && blockedAge == 0 ? Severity.PLAIN : Severity.CONTENDED;
+    }
+
+    public String lock() {
+        return batch.policy().name();
+    }
+
+    public Resource resource() {
+        return Resource.of(batch.session(), grant.key());
+    }
+
+    public Ages ages() {
+        return batch.ages();
+    }
+}

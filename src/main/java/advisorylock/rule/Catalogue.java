@@ -1,0 +1,95 @@
+package advisorylock.rule;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import advisorylock.lock.Identity;
+import advisorylock.lock.Key;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of well-known tools: constants from {@code known-locks.txt}, and those of {@link Formulas}. */
+public final class Catalogue {
+    private final Map<String, Policy> policies = new HashMap<>();
+    private final RuleList onPostgres;
+    private final RuleList onMysql;
+
+    /** Waits get the limit of {@code unnamed}, as under any rule that gives none. */
+    public Catalogue(Policy unnamed) {
+        List<Rule> postgres = new ArrayList<>();
+        List<Rule> mysql = new ArrayList<>();
+        for (String line : read().lines().toList()) {
+            if (line.isBlank() || line.startsWith("#")) {
+                continue;
+            }
+            String[] fields = line.split("\\|", -1);
+            Policy policy = policy(fields[0].strip(), fields[1].strip(), unnamed);
+            policies.put(policy.name(), policy);
+            addKeys(postgres, policy, fields[2]);
+            addKeys(mysql, policy, fields[3]);
+        }
+        onPostgres = new RuleList(postgres);
+        onMysql = new RuleList(mysql);
+    }
+
+    private static String read() {
+        try (InputStream data = requireNonNull(Catalogue.class.getResourceAsStream("known-locks.txt"))) {
+            return new String(data.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Policy policy(String name, String limit, Policy unnamed) {
+        boolean leader = limit.equals("leader");
+        Duration maxHold = leader ? unnamed.maxHold() : Duration.parse("PT" + limit);
+        return new Policy(
+                name,
+                leader ? Policy.Kind.LEADER : Policy.Kind.JOB,
+                maxHold,
+                unnamed.maxWait(),
+                Policy.Scope.SESSION,
+                0,
+                false);
+    }
+
+    private static void addKeys(List<Rule> rules, Policy policy, String keys) {
+        for (String key : keys.split(";", -1)) {
+            if (!key.isBlank()) {
+                rules.add(new Rule(policy, new KeyPattern(key.strip())));
+            }
+        }
+    }
+
+    Optional<Policy> policy(String name) {
+        return Optional.ofNullable(policies.get(name));
+    }
+
+    Set<String> names() {
+        return policies.keySet();
+    }
+
+    Function<Key, @Nullable Policy> forHolder(Identity holder, Key.Form form) {
+        if (form == Key.Form.SERVICE) {
+            return key -> null;
+        }
+        boolean named = form == Key.Form.FOLDED_NAME || form == Key.Form.CUT_NAME;
+        Function<Key, @Nullable Policy> constants = (named ? onMysql : onPostgres).forHolder(holder, form);
+        Formulas formulas = new Formulas(holder.database());
+        return key -> {
+            Policy constant = constants.apply(key);
+            String computed = constant == null ? formulas.nameOf(key) : null;
+            return computed == null ? constant : policies.get(computed);
+        };
+    }
+}

@@ -1,0 +1,127 @@
+package advisorylock.rule;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import advisorylock.lock.Key;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.List;
+import java.util.Set;
+import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises the keys that tools compute from a database's or a table's name. */
+final class Formulas {
+    private static final long FLYWAY_BASE = 77431708279161L;
+    private static final long RAILS_SALT = 2053462845L;
+    private static final long SQLX_SALT = 1026731422L;
+    private static final long GOLANG_MIGRATE_SALT = 1486364155L;
+    private static final int PG_REPACK_CLASS = 16185446;
+    private static final String TIMESCALEDB_SPACE = "29749";
+    private static final Set<Integer> LIQUIBASE_TABLES =
+            Set.of("databasechangeloglock".hashCode(), "DATABASECHANGELOGLOCK".hashCode());
+    private static final Set<Integer> PG_PARTMAN_PROCEDURES =
+            Set.of(HashText.hash("pg_partman partition_data_proc"), HashText.hash("pg_partman undo_partition_proc"));
+
+    /** A computed key below this could as well be a row id, so it names nothing. */
+    private static final long SMALLEST_DISTINCTIVE = 1 << 24;
+
+    private final String database;
+    private @Nullable List<Computed> computed;
+
+    Formulas(String database) {
+        this.database = database;
+    }
+
+    @Nullable
+    String nameOf(Key key) {
+        return switch (key.form()) {
+            case NUMBER -> nameOfNumber(key.number());
+            case PAIR -> nameOfPair(key.first());
+            case EXTENSION -> key.name().equals(TIMESCALEDB_SPACE) ? "timescaledb_job" : null;
+            case FOLDED_NAME, CUT_NAME -> nameOfText(key.name());
+            case SERVICE -> null;
+        };
+    }
+
+    private @Nullable String nameOfNumber(long number) {
+        if (number > -SMALLEST_DISTINCTIVE && number < SMALLEST_DISTINCTIVE) {
+            return null;
+        }
+        // Flyway adds a Java hash code, of the quoted name of its table.
+        if (number >= FLYWAY_BASE + Integer.MIN_VALUE && number <= FLYWAY_BASE + Integer.MAX_VALUE) {
+            return "flyway";
+        }
+        if (computed == null) {
+            computed = fromDatabaseName();
+        }
+        for (int i = 0; i < computed.size(); i++) {
+            if (computed.get(i).key == number) {
+                return computed.get(i).name;
+            }
+        }
+        return null;
+    }
+
+    private List<Computed> fromDatabaseName() {
+        String pgBoss = database + ".pgboss.pgboss";
+        return List.of(
+                new Computed("rails_migrate", RAILS_SALT * crc32(database)),
+                new Computed("sqlx_migrate", SQLX_SALT * crc32(database)),
+                new Computed(
+                        "golang_migrate",
+                        (GOLANG_MIGRATE_SALT * crc32("public\0schema_migrations\0" + database)) & 0xFFFFFFFFL),
+                new Computed("grafana_migrate", (GOLANG_MIGRATE_SALT * crc32(database)) & 0xFFFFFFFFL),
+                new Computed("pg_boss", leadingBits("SHA-224", pgBoss)),
+                new Computed("pg_boss", leadingBits("MD5", pgBoss)));
+    }
+
+    private static @Nullable String nameOfPair(int first) {
+        if (first == PG_REPACK_CLASS) {
+            return "pg_repack";
+        }
+        if (LIQUIBASE_TABLES.contains(first)) {
+            return "liquibase";
+        }
+        return PG_PARTMAN_PROCEDURES.contains(first) ? "pg_partman_data" : null;
+    }
+
+    /** A MySQL session need not have a default database, so these are known by being multiples of the salt. */
+    private static @Nullable String nameOfText(String name) {
+        if (isSaltedChecksum(name, 10, RAILS_SALT)) {
+            return "rails_migrate";
+        }
+        return isSaltedChecksum(name, 16, SQLX_SALT) ? "sqlx_migrate" : null;
+    }
+
+    private static boolean isSaltedChecksum(String name, int radix, long salt) {
+        if (name.length() > (radix == 10 ? 19 : 16)) {
+            return false;
+        }
+        for (int i = 0; i < name.length(); i++) {
+            if (Character.digit(name.charAt(i), radix) < 0) {
+                return false;
+            }
+        }
+        long number = name.isEmpty() ? 0 : Long.parseUnsignedLong(name, radix);
+        return number % salt == 0 && number / salt > 0xFFFF && number / salt <= 0xFFFFFFFFL;
+    }
+
+    private static long crc32(String text) {
+        CRC32 crc = new CRC32();
+        crc.update(text.getBytes(UTF_8));
+        return crc.getValue();
+    }
+
+    private static long leadingBits(String algorithm, String text) {
+        try {
+            return ByteBuffer.wrap(MessageDigest.getInstance(algorithm).digest(text.getBytes(UTF_8)))
+                    .getLong();
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private record Computed(String name, long key) {}
+}

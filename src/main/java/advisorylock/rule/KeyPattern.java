@@ -1,0 +1,111 @@
+package advisorylock.rule;
+
+import advisorylock.lock.Key;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A rule's {@code key}, as each engine would show what it describes. */
+public final class KeyPattern {
+    public static final KeyPattern ANY = new KeyPattern("*");
+
+    private static final String PART = "\\s*+([-+]?[\\d*]++)\\s*+";
+
+    private final Map<Key.Form, Glob> globs = new EnumMap<>(Key.Form.class);
+    private final Set<Key> keys = new HashSet<>();
+    private @Nullable String postgresObjection;
+
+    public KeyPattern(String text) {
+        addName(Key.Form.FOLDED_NAME, ShownNames.onMysql(text));
+        addName(Key.Form.CUT_NAME, ShownNames.onMariadb(text));
+        globs.put(Key.Form.SERVICE, new Glob(text));
+        addNumbers(text);
+    }
+
+    private void addName(Key.Form form, String shown) {
+        Glob glob = new Glob(shown);
+        if (glob.isLiteral()) {
+            keys.add(Key.named(form, shown));
+        } else {
+            globs.put(form, glob);
+        }
+    }
+
+    private void addNumbers(String text) {
+        Matcher numeric = Numeric.PATTERN.matcher(text);
+        if (!numeric.matches()) {
+            if (text.contains("*")) {
+                postgresObjection = "PostgreSQL keeps only the hash of a text key, so a wildcard cannot match it";
+            } else {
+                keys.add(Key.number(HashText.hash(text)));
+                keys.add(Key.number(HashText.extended(text)));
+            }
+            return;
+        }
+        String first = numeric.group(1);
+        String second = numeric.group(2);
+        try {
+            if (text.contains("*")) {
+                Glob glob = new Glob(second == null ? first : half(first) + "," + half(second));
+                globs.put(second == null ? Key.Form.NUMBER : Key.Form.PAIR, glob);
+                if (second == null && glob.matchesEverything()) {
+                    globs.put(Key.Form.PAIR, glob);
+                    globs.put(Key.Form.EXTENSION, glob);
+                }
+            } else {
+                keys.add(
+                        second == null
+                                ? Key.number(Long.parseLong(first))
+                                : Key.pair(Integer.parseInt(first), Integer.parseInt(second)));
+            }
+        } catch (NumberFormatException e) {
+            postgresObjection = second == null
+                    ? "a PostgreSQL key is a signed 64-bit number, and this one is out of range"
+                    : "each half of a PostgreSQL pair is a signed 32-bit number (pg_locks shows -1 as 4294967295)";
+        }
+    }
+
+    private static String half(String text) {
+        return text.contains("*") ? text : Integer.toString(Integer.parseInt(text));
+    }
+
+    /** Why this can match nothing on PostgreSQL, if so. */
+    public Optional<String> postgresObjection() {
+        return Optional.ofNullable(postgresObjection);
+    }
+
+    /** The keys that it names outright. */
+    Set<Key> keys() {
+        return keys;
+    }
+
+    /** What the text of any other key must match, by form. */
+    Map<Key.Form, Glob> globs() {
+        return globs;
+    }
+
+    /** Whether this matches every key of the form that the other does. */
+    boolean covers(KeyPattern other, Key.Form form) {
+        Glob mine = globs.get(form);
+        Glob theirs = other.globs.get(form);
+        if (theirs != null) {
+            return mine != null && mine.covers(theirs);
+        }
+        for (Key key : other.keys) {
+            if (key.form() == form && !keys.contains(key) && (mine == null || !mine.matches(key.text()))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Apart from the constants above, which are needed while those are still being made. */
+    private static final class Numeric {
+        static final Pattern PATTERN = Pattern.compile("\\(?" + PART + "(?:," + PART + ")?\\)?");
+    }
+}

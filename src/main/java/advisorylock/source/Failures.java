@@ -1,0 +1,159 @@
+package advisorylock.source;
+
+import static java.util.Objects.requireNonNullElse;
+
+import advisorylock.config.BadValue;
+import advisorylock.config.Endpoint;
+import advisorylock.lock.Problem;
+import advisorylock.lock.Problem.Reason;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.security.cert.CertPathBuilderException;
+import java.security.cert.CertPathValidatorException;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateExpiredException;
+import java.security.cert.CertificateNotYetValidException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+
+/** Turns what went wrong into a reason and a remedy. */
+public final class Failures {
+    private static final int MAX_MESSAGE_LENGTH = 300;
+
+    private Failures() {}
+
+    static Problem explain(Exception error, Endpoint endpoint, Dialect dialect, Link link) {
+        List<Throwable> causes = Stream.<Throwable>iterate(error, Objects::nonNull, Throwable::getCause)
+                .limit(20)
+                .toList();
+        Problem problem = classify(causes, endpoint, dialect, link.timedOut());
+        String message = link.scrub(problem.message()).lines().findFirst().orElse("");
+        return new Problem(
+                problem.reason(),
+                message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH)),
+                problem.advice(),
+                problem.statements(),
+                problem.serverOptions());
+    }
+
+    private static Problem classify(List<Throwable> causes, Endpoint endpoint, Dialect dialect, boolean timedOut) {
+        Throwable root = causes.get(causes.size() - 1);
+        String detail = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
+        if (root instanceof BadValue) {
+            return new Problem(
+                    has(causes, SSLException.class) ? Reason.TLS : Reason.AUTH,
+                    detail,
+                    "Restore the file; it is read at each connect.");
+        }
+        for (Throwable cause : causes) {
+            Optional<Problem> known =
+                    cause instanceof SQLException sql ? dialect.explain(sql, endpoint) : Optional.empty();
+            if (known.isPresent()) {
+                return known.get();
+            }
+        }
+        if (timedOut || has(causes, SocketTimeoutException.class)) {
+            return timeout("no answer within sampling.timeout");
+        }
+        if (has(causes, SSLException.class)
+                && !has(causes, SocketException.class)
+                && !has(causes, EOFException.class)) {
+            return tls(causes, detail, endpoint);
+        }
+        if (has(causes, UnknownHostException.class)) {
+            return new Problem(Reason.CONNECT, "the host name does not resolve", "Check the host in url, and DNS.");
+        }
+        boolean connectionError = causes.stream()
+                .anyMatch(cause -> cause instanceof SQLException sql
+                        && String.valueOf(sql.getSQLState()).startsWith("08"));
+        if (connectionError || has(causes, IOException.class)) {
+            return connect(root instanceof EOFException ? "the server closed the connection" : detail);
+        }
+        return new Problem(
+                Reason.OTHER, detail, "Look in the server's log. The exporter tries again at the next sample.");
+    }
+
+    private static Problem tls(List<Throwable> causes, String detail, Endpoint endpoint) {
+        if (has(causes, CertificateExpiredException.class) || has(causes, CertificateNotYetValidException.class)) {
+            return new Problem(
+                    Reason.TLS,
+                    "the server's certificate is out of date: " + detail,
+                    "Renew it, or check this machine's clock.");
+        }
+        if (has(causes, CertPathBuilderException.class)
+                || has(causes, CertPathValidatorException.class)
+                || detail.contains("trustAnchors")) {
+            return new Problem(
+                    Reason.TLS,
+                    "the server's certificate is not signed by a trusted CA",
+                    "Set tls.ca-file (sslrootcert in a URL) to the PEM file of the CA that signed it.");
+        }
+        if (root(causes) instanceof CertificateException
+                && (detail.contains("matching") || detail.contains("subject alternative"))) {
+            return new Problem(
+                    Reason.TLS,
+                    "the server's certificate is not for the host name "
+                            + endpoint.address().host(),
+                    "Write a host name from the certificate in url, or set tls.mode = verify-ca to verify only the CA.");
+        }
+        return new Problem(
+                Reason.TLS,
+                "the TLS handshake failed: " + detail,
+                "If the server wants a client certificate, set tls.cert-file and tls.key-file. It must offer TLS 1.2 or newer.");
+    }
+
+    private static Throwable root(List<Throwable> causes) {
+        return causes.get(causes.size() - 1);
+    }
+
+    private static boolean has(List<Throwable> causes, Class<? extends Throwable> type) {
+        return causes.stream().anyMatch(type::isInstance);
+    }
+
+    public static Problem timeout(String message) {
+        return new Problem(
+                Reason.TIMEOUT,
+                message,
+                "Check that the server is responsive and that no firewall drops the traffic, or raise sampling.timeout.");
+    }
+
+    public static Problem connect(String message) {
+        return new Problem(
+                Reason.CONNECT,
+                message,
+                "Check that the server is running and takes connections, and the host and port in url.");
+    }
+
+    public static Problem auth(String message) {
+        return new Problem(
+                Reason.AUTH,
+                message,
+                "Check user and password (or password-file), any client certificate, and that the server lets this user in from this host.");
+    }
+
+    public static Problem serverWithoutTls() {
+        return new Problem(
+                Reason.TLS,
+                "the server does not offer TLS",
+                "Turn TLS on at the server or, on a network that you trust, set tls.mode = disable (sslmode=disable in a URL).");
+    }
+
+    public static Problem serverRequiresTls(String message) {
+        return new Problem(
+                Reason.TLS, message, "The server may take only TLS: set tls.mode = verify-full, with tls.ca-file.");
+    }
+
+    public static Problem unsupported(String version, String oldest) {
+        return new Problem(
+                Reason.UNSUPPORTED,
+                "version " + version + " is too old",
+                "Upgrade the server to " + oldest + " or newer.");
+    }
+}

@@ -1,0 +1,28 @@
+package advisorylock.source;
+
+import advisorylock.lock.Problem;
+import advisorylock.lock.Server;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** An attempt gave no usable sample. */
+public final class SampleFailure extends Exception {
+    private final List<Problem> problems;
+    private final @Nullable Server server;
+
+    /** The server is given where it answered, but cannot show its locks. */
+    public SampleFailure(List<Problem> problems, @Nullable Server server) {
+        super(problems.get(0).message(), null, false, false);
+        this.problems = List.copyOf(problems);
+        this.server = server;
+    }
+
+    public List<Problem> problems() {
+        return problems;
+    }
+
+    public Optional<Server> server() {
+        return Optional.ofNullable(server);
+    }
+}

@@ -1,0 +1,107 @@
+package advisorylock.source;
+
+import advisorylock.config.Endpoint;
+import advisorylock.config.Settings;
+import advisorylock.lock.Key;
+import advisorylock.lock.Problem;
+import advisorylock.lock.Sample;
+import advisorylock.lock.Server;
+import advisorylock.lock.Session;
+import advisorylock.rule.Rules;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Samples one member over one connection. One thread at a time calls {@link #sample}. */
+public final class Source implements AutoCloseable {
+
+    /** A proxy or a virtual address can lead to a new server while the old one still answers. */
+    private static final long PRIMARY_CONNECTION_AGE = TimeUnit.MINUTES.toNanos(15);
+
+    /** That is likelier where the server is no longer the primary, or cannot be sampled. */
+    private static final long OTHER_CONNECTION_AGE = TimeUnit.MINUTES.toNanos(5);
+
+    /** With this many waiters the server may be running out of connections, so ours is not given up. */
+    private static final int CONVOY = 10;
+
+    private final Dialect dialect;
+    private final Link link;
+    private final HostWatch hostWatch;
+
+    /** Keeps the members of a large fleet from all logging in again at once. */
+    private final double shareOfAge = ThreadLocalRandom.current().nextDouble(0.75, 1);
+
+    private @Nullable Server lastServer;
+
+    public Source(Endpoint endpoint, Dialect dialect, ScheduledExecutorService housekeeping, Executor lookups) {
+
+        this.dialect = dialect;
+        this.link = new Link(endpoint, dialect, housekeeping);
+        this.hostWatch = new HostWatch(endpoint.address().host(), lookups);
+    }
+
+    /** Reconnects at the next sample if the user, password or TLS has changed. The address stays the same. */
+    public void reachBy(Endpoint endpoint) {
+        link.reachBy(endpoint);
+    }
+
+    /** Returns or throws within the timeout, with at most one attempt to log in. */
+    public Sample sample(Settings.Sampling settings, Rules rules) throws SampleFailure {
+        try {
+            if (hostWatch.hasMovedFrom(link.remoteAddress())) {
+                link.disconnect();
+            }
+            Sample sample = link.use(
+                    settings.timeout(), (connection, fresh) -> dialect.sample(connection, fresh, settings, rules));
+            boolean roleChanged = lastServer != null
+                    && lastServer.primary() != sample.server().primary();
+            lastServer = sample.server();
+            if ((roleChanged || isConnectionOld(sample.server().primary())) && !isStrained(sample)) {
+                link.disconnect();
+            }
+            return sample;
+        } catch (SQLException | RuntimeException e) {
+            throw new SampleFailure(List.of(Failures.explain(e, link.endpoint(), dialect, link)), null);
+        } catch (SampleFailure blind) {
+            if (isConnectionOld(false)) {
+                link.disconnect();
+            }
+            throw blind;
+        }
+    }
+
+    private boolean isConnectionOld(boolean primary) {
+        return link.age() > shareOfAge * (primary ? PRIMARY_CONNECTION_AGE : OTHER_CONNECTION_AGE);
+    }
+
+    /** Whether a new connection might be refused, as it is once PostgreSQL's lock table is full. */
+    private static boolean isStrained(Sample sample) {
+        long capacity = sample.server().lockTableCapacity();
+        long holds = sample.claims().stream()
+                .mapToLong(claim -> claim.grants().size())
+                .sum();
+        return sample.waits().size() >= CONVOY
+                || (capacity > 0 && (holds > capacity / 2 || !sample.isComplete()))
+                || sample.problems().stream().anyMatch(problem -> problem.reason() == Problem.Reason.LOCK_TABLE_FULL);
+    }
+
+    /** The TLS of the latest connection, in words. */
+    public String transport() {
+        return link.transport();
+    }
+
+    /** SQL with which an operator can end the holder of a key. The exporter never runs it. */
+    public String endingStatement(Session holder, Key key) {
+        return dialect.endingStatement(holder, key);
+    }
+
+    /** May be called from any thread. A sample that is under way fails at once. */
+    @Override
+    public void close() {
+        link.close();
+    }
+}

@@ -1,0 +1,89 @@
+package advisorylock.source.mysql;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import advisorylock.lock.Evidence;
+import advisorylock.lock.Problem;
+import advisorylock.lock.Server;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Follows a server from one start to the next. Its UUID survives a restart, so only its uptime can tell. */
+final class Lifetime {
+
+    /** Two readings in whole seconds, by different statements, can disagree by this much. */
+    private static final long BOOT_TIME_SLACK_SECONDS = 2;
+
+    private long epoch;
+    private long bootTime;
+    private long connectionId;
+    private long uptimeSeconds;
+    private boolean restarted;
+    private boolean lostRecords;
+
+    Server read(Connection connection, Login login, boolean fresh) throws SQLException {
+        Map<String, Long> values = new HashMap<>();
+        Schema.query(connection, """
+                SHOW GLOBAL STATUS WHERE Variable_name IN
+                  ('Uptime', 'Performance_schema_metadata_lock_lost', 'Performance_schema_thread_instances_lost')""", row -> values.put(row.getString(1), Long.parseUnsignedLong(row.getString(2))));
+        uptimeSeconds = requireNonNullElse(values.remove("Uptime"), -1L);
+        boolean lost = values.values().stream().anyMatch(count -> count != 0);
+
+        // MariaDB 12 makes read_only a word.
+        Schema.query(connection, "SELECT UNIX_TIMESTAMP(), CONCAT(@@global.read_only) IN ('0', 'OFF')", row -> {
+            values.put("now", row.getLong(1));
+            values.put("writable", row.getLong(2));
+        });
+        long bootedAt = requireNonNull(values.get("now")) - uptimeSeconds;
+        // One connection cannot outlive its server, and a server's connection ids only grow.
+        restarted = epoch == 0
+                || (fresh
+                        && (Math.abs(bootedAt - bootTime) > BOOT_TIME_SLACK_SECONDS
+                                || (login.connectionId() <= connectionId
+                                        && uptimeSeconds < TimeUnit.DAYS.toSeconds(1))));
+        if (restarted) {
+            epoch++;
+        }
+        bootTime = bootedAt;
+        connectionId = login.connectionId();
+        // FLUSH STATUS zeroes the counters while the lost locks stay invisible.
+        lostRecords = lost || (lostRecords && !restarted);
+        return new Server(
+                login.engine(),
+                login.version(),
+                login.serverId(),
+                epoch,
+                requireNonNull(values.get("writable")) == 1,
+                0);
+    }
+
+    boolean hasJustRestarted() {
+        return restarted;
+    }
+
+    /** Negative seconds mean that the server's clock has stepped back past its start. */
+    long uptimeAtMost() {
+        return uptimeSeconds < 0
+                ? Evidence.UNBOUNDED
+                : TimeUnit.SECONDS.toNanos(uptimeSeconds + BOOT_TIME_SLACK_SECONDS);
+    }
+
+    Optional<Problem> lostRecords() {
+        return lostRecords ? Optional.of(undersized()) : Optional.empty();
+    }
+
+    static Problem undersized() {
+        return new Problem(
+                Problem.Reason.INSTRUMENTATION,
+                "the Performance Schema has had no room for some locks or sessions since the server started, so locks may be missing",
+                "Let it size itself, and restart the server.",
+                List.of(),
+                List.of("performance_schema_max_metadata_locks=-1", "performance_schema_max_thread_instances=-1"));
+    }
+}

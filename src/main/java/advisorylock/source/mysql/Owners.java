@@ -1,0 +1,204 @@
+package advisorylock.source.mysql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import advisorylock.lock.Evidence;
+import advisorylock.lock.Identity;
+import advisorylock.source.mysql.Schema.Table;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads about the sessions that hold or wait for locks. The costly tables are read only for those with news. */
+final class Owners {
+
+    /** By thread. Without a clock, which is the timer of our own running statement, no statement is of use. */
+    record Details(Map<Long, Owner> byThread, Map<Long, String> digests, boolean hasClock) {}
+
+    /** What is kept about a thread between samples. Its newest grant had an order of {@code order}. */
+    private record Memory(long order, boolean provedAge, String application, String digest) {}
+
+    private record ThreadRow(
+            long connectionId,
+            String user,
+            String host,
+            String database,
+            String command,
+            long seconds,
+            boolean instrumented) {}
+
+    private record StatementRow(
+            long thread,
+            long event,
+            long endEvent,
+            @Nullable String start,
+            @Nullable String end,
+            String digest) {}
+
+    private Map<Long, Memory> remembered = new HashMap<>();
+
+    void forget() {
+        remembered = new HashMap<>();
+    }
+
+    Details read(
+            Connection connection,
+            Login login,
+            LockScan scan,
+            List<HiddenHolders.Hold> hidden,
+            boolean statementsRecorded)
+            throws SQLException {
+        Schema schema = login.schema();
+        Map<Long, Long> newestOrder = new HashMap<>();
+        scan.pending().forEach(row -> newestOrder.put(row.thread(), 0L));
+        scan.granted()
+                .forEach(row -> newestOrder.merge(row.thread(), row.grant().order(), Math::max));
+        long own = login.thread(connection);
+        Set<Long> wanted = new HashSet<>(newestOrder.keySet());
+        wanted.add(own);
+
+        Map<Long, ThreadRow> threads = new HashMap<>();
+        String hiddenOnes = hidden.isEmpty()
+                ? ""
+                : " OR "
+                        + Schema.in(
+                                "PROCESSLIST_ID",
+                                hidden.stream()
+                                        .map(HiddenHolders.Hold::connectionId)
+                                        .toList());
+        if (!newestOrder.isEmpty() || !hidden.isEmpty()) {
+            schema.select(
+                    connection,
+                    Table.THREADS,
+                    Schema.THREAD_COLUMNS,
+                    Schema.in("THREAD_ID", wanted) + hiddenOnes,
+                    row -> threads.put(
+                            row.getLong(1),
+                            new ThreadRow(
+                                    row.getLong(2),
+                                    text(row, 3),
+                                    text(row, 4),
+                                    text(row, 5),
+                                    text(row, 6),
+                                    row.getLong(7),
+                                    "YES".equals(row.getString(8)))));
+            threads.remove(own);
+        }
+        Map<Long, String> applications = applications(connection, schema, threads);
+
+        List<StatementRow> statements = new ArrayList<>();
+        if (statementsRecorded) {
+            List<Long> withNews = threads.keySet().stream()
+                    .filter(thread -> hasNews(thread, newestOrder.getOrDefault(thread, 0L)))
+                    .toList();
+            if (!withNews.isEmpty()) {
+                readStatements(connection, schema, Table.EVENTS_STATEMENTS_HISTORY, withNews, statements);
+            }
+            readStatements(connection, schema, Table.EVENTS_STATEMENTS_CURRENT, wanted, statements);
+        }
+        Optional<Long> now = statements.stream()
+                .filter(row -> row.thread == own && row.endEvent == 0)
+                .map(StatementRow::end)
+                .filter(Objects::nonNull)
+                .map(Timer::parse)
+                .findFirst();
+        Map<Long, List<Owner.Statement>> timed = new HashMap<>();
+        now.ifPresent(clock -> statements.forEach(row -> {
+            if (row.start != null && row.end != null) {
+                timed.computeIfAbsent(row.thread, thread -> new ArrayList<>())
+                        .add(new Owner.Statement(
+                                row.event,
+                                row.endEvent,
+                                Timer.between(Timer.parse(row.start), clock),
+                                Timer.between(Timer.parse(row.end), clock),
+                                row.digest));
+            }
+        }));
+
+        Details details = new Details(new HashMap<>(), new HashMap<>(), now.isPresent());
+        Map<Long, Memory> next = new HashMap<>();
+        threads.forEach((thread, row) -> {
+            Memory before = remembered.get(thread);
+            String application = applications.getOrDefault(row.connectionId, before == null ? "" : before.application);
+            Owner owner = new Owner(
+                    row.connectionId,
+                    new Identity(row.database, row.user, application, row.host),
+                    row.command,
+                    row.seconds,
+                    row.instrumented ? timed.getOrDefault(thread, List.of()) : List.of());
+            String digest = owner.latestDigest().isEmpty()
+                            && before != null
+                            && !owner.statements().isEmpty()
+                    ? before.digest
+                    : owner.latestDigest();
+            long order = newestOrder.getOrDefault(thread, 0L);
+            details.byThread.put(thread, owner);
+            details.digests.put(thread, digest);
+            next.put(
+                    thread,
+                    new Memory(
+                            order,
+                            order == 0
+                                    || owner.evidence(order, Evidence.UNBOUNDED).atLeast() > 0,
+                            application,
+                            digest));
+        });
+        remembered = schema.isDenied(Table.SESSION_CONNECT_ATTRS) ? new HashMap<>() : next;
+        return details;
+    }
+
+    private boolean hasNews(long thread, long order) {
+        Memory before = remembered.get(thread);
+        return order != 0 && (before == null || before.order != order || !before.provedAge);
+    }
+
+    /** By connection id, for the sessions that are new. */
+    private Map<Long, String> applications(Connection connection, Schema schema, Map<Long, ThreadRow> threads)
+            throws SQLException {
+        List<Long> unknown = threads.entrySet().stream()
+                .filter(thread -> !remembered.containsKey(thread.getKey()))
+                .map(thread -> thread.getValue().connectionId)
+                .toList();
+        Map<Long, String> applications = new HashMap<>();
+        if (!unknown.isEmpty()) {
+            schema.select(
+                    connection,
+                    Table.SESSION_CONNECT_ATTRS,
+                    "PROCESSLIST_ID, ATTR_VALUE",
+                    "ATTR_NAME = 'program_name' AND " + Schema.in("PROCESSLIST_ID", unknown),
+                    row -> applications.put(row.getLong(1), text(row, 2)));
+        }
+        return applications;
+    }
+
+    private static void readStatements(
+            Connection connection, Schema schema, Table table, Collection<Long> threads, List<StatementRow> into)
+            throws SQLException {
+        schema.select(
+                connection,
+                table,
+                Schema.STATEMENT_COLUMNS,
+                Schema.in("THREAD_ID", threads),
+                row -> into.add(new StatementRow(
+                        row.getLong(1),
+                        row.getLong(2),
+                        row.getLong(3),
+                        row.getString(4),
+                        row.getString(5),
+                        text(row, 6))));
+    }
+
+    private static String text(ResultSet row, int column) throws SQLException {
+        return requireNonNullElse(row.getString(column), "");
+    }
+}

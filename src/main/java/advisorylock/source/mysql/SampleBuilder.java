@@ -1,0 +1,112 @@
+package advisorylock.source.mysql;
+
+import advisorylock.lock.Activity;
+import advisorylock.lock.Activity.State;
+import advisorylock.lock.Claim;
+import advisorylock.lock.Evidence;
+import advisorylock.lock.Evidence.Fact;
+import advisorylock.lock.Grant;
+import advisorylock.lock.Identity;
+import advisorylock.lock.Key;
+import advisorylock.lock.Mode;
+import advisorylock.lock.Session;
+import advisorylock.lock.SqlText;
+import advisorylock.lock.Wait;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Joins lock rows to their owners. */
+final class SampleBuilder {
+
+    private record ClaimId(long thread, Mode mode, Key.Form form) {}
+
+    private final Owners.Details details;
+    private final Login login;
+    private final LockScan scan;
+    private final long uptimeAtMost;
+    private final Set<Long> waiting = new HashSet<>();
+
+    SampleBuilder(Owners.Details details, Login login, LockScan scan, long uptimeAtMost) {
+        this.details = details;
+        this.login = login;
+        this.scan = scan;
+        this.uptimeAtMost = uptimeAtMost;
+        scan.pending().forEach(row -> waiting.add(row.thread()));
+    }
+
+    List<Claim> claims(List<HiddenHolders.Hold> hidden) {
+        Map<ClaimId, List<Grant>> grants = new LinkedHashMap<>();
+        for (LockScan.Row row : scan.granted()) {
+            grants.computeIfAbsent(
+                            new ClaimId(
+                                    row.thread(), row.mode(), row.grant().key().form()),
+                            id -> new ArrayList<>())
+                    .add(row.grant());
+        }
+        for (HiddenHolders.Hold hold : hidden) {
+            details.byThread().forEach((thread, owner) -> {
+                if (owner.connectionId() == hold.connectionId()) {
+                    grants.computeIfAbsent(
+                                    new ClaimId(
+                                            thread, Mode.EXCLUSIVE, hold.key().form()),
+                                    id -> new ArrayList<>())
+                            .add(new Grant(hold.key()));
+                }
+            });
+        }
+        Evidence unrecorded =
+                new Evidence(Evidence.HIDDEN, uptimeAtMost, Set.of(Fact.SESSION_SCOPED, Fact.MAY_HAVE_BEEN_UNSEEN));
+        List<Claim> claims = new ArrayList<>();
+        grants.forEach((id, held) -> owner(id.thread)
+                .ifPresent(owner -> claims.add(new Claim(
+                        session(id.thread, owner),
+                        id.mode,
+                        held,
+                        grant -> grant.order() == 0 ? unrecorded : owner.evidence(grant.order(), uptimeAtMost)))));
+        return claims;
+    }
+
+    List<Wait> waits() {
+        List<Wait> waits = new ArrayList<>();
+        for (LockScan.Row row : scan.pending()) {
+            Grant request = row.grant();
+            owner(row.thread())
+                    .ifPresent(owner -> waits.add(new Wait(
+                            session(row.thread(), owner),
+                            new Wait.ForKey(request.key(), row.mode()),
+                            request.order() + " " + request.instance() + " "
+                                    + request.key().name(),
+                            owner.waitedAtMost(request.order()),
+                            false)));
+        }
+        return waits;
+    }
+
+    /** Empty if it has disconnected since the scan.  */
+    private Optional<Owner> owner(long thread) {
+        return login.schema().isDenied(Schema.Table.THREADS)
+                ? Optional.of(new Owner(0, Identity.UNKNOWN, "", 0, List.of()))
+                : Optional.ofNullable(details.byThread().get(thread));
+    }
+
+    private Session session(long thread, Owner owner) {
+        State state = waiting.contains(thread)
+                ? State.WAITING
+                : owner.command().isEmpty()
+                        ? State.UNKNOWN
+                        : owner.command().equals("Sleep") ? State.IDLE : State.ACTIVE;
+        SqlText statement = new SqlText(details.digests().getOrDefault(thread, ""), login.engine());
+        return new Session(
+                thread,
+                owner.connectionId(),
+                0,
+                null,
+                owner.identity(),
+                new Activity(state, "", owner.progress(), statement));
+    }
+}

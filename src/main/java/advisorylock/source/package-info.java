@@ -1,0 +1,5 @@
+/** One server to one sample. All SQL and all JDBC live in this package and below it. */
+@NullMarked
+package advisorylock.source;
+
+import org.jspecify.annotations.NullMarked;

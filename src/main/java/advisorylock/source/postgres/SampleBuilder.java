@@ -1,0 +1,214 @@
+package advisorylock.source.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import advisorylock.lock.Activity;
+import advisorylock.lock.Activity.State;
+import advisorylock.lock.Claim;
+import advisorylock.lock.Engine;
+import advisorylock.lock.Evidence;
+import advisorylock.lock.Evidence.Fact;
+import advisorylock.lock.Grant;
+import advisorylock.lock.Identity;
+import advisorylock.lock.Key;
+import advisorylock.lock.Mode;
+import advisorylock.lock.PackedGrants;
+import advisorylock.lock.Problem;
+import advisorylock.lock.Sample;
+import advisorylock.lock.Server;
+import advisorylock.lock.Session;
+import advisorylock.lock.SqlText;
+import advisorylock.lock.Wait;
+import advisorylock.source.postgres.Snapshot.Backend;
+import advisorylock.source.postgres.Snapshot.Group;
+import advisorylock.source.postgres.Snapshot.Oddity;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads sessions, and what is proved about their holds, out of a snapshot. */
+final class SampleBuilder {
+    private static final long JUST_NOW = TimeUnit.SECONDS.toNanos(1);
+    private static final Pattern LOCK_CALL = Pattern.compile("advisory", Pattern.CASE_INSENSITIVE);
+
+    private record Holder(Session session, Evidence evidence) {}
+
+    private record ClaimId(long slot, Mode mode, Key.Form form) {}
+
+    private final Snapshot snapshot;
+    private final Surroundings surroundings;
+    private final Names names;
+    private final Map<Long, Group> waitByPid = new HashMap<>();
+    private final Map<String, Long> xidByTransaction = new HashMap<>();
+    private final Map<Long, String> transactionByPid = new HashMap<>();
+
+    SampleBuilder(Snapshot snapshot, Surroundings surroundings, Names names) {
+        this.snapshot = snapshot;
+        this.surroundings = surroundings;
+        this.names = names;
+        for (Group group : snapshot.groups()) {
+            Oddity oddity = group.oddity();
+            transactionByPid.put(group.pid(), group.transaction());
+            if (oddity != null && !oddity.granted()) {
+                waitByPid.put(group.pid(), group);
+            } else if (oddity != null && oddity.xid() != 0) {
+                // Subtransactions have ids too, which name no prepared transaction.
+                xidByTransaction.merge(
+                        group.transaction(),
+                        oddity.xid(),
+                        (a, b) -> surroundings.prepared(b) != null
+                                ? b
+                                : surroundings.prepared(a) != null ? a : Math.min(a, b));
+            }
+        }
+    }
+
+    Sample build(String version, List<Problem> problems) {
+        Map<ClaimId, Claim> claims = new LinkedHashMap<>();
+        List<Wait> waits = new ArrayList<>();
+        for (Group group : snapshot.groups()) {
+            if (group.keys().length == 0 || (group.isGranted() && !group.isAdvisory())) {
+                continue;
+            }
+            Holder holder = group.pid() == 0 ? preparedHolder(group) : liveHolder(group.pid());
+            if (holder == null) {
+                continue;
+            }
+            if (group.isGranted()) {
+                Claim claim = new Claim(holder.session, group.mode(), grants(group), grant -> holder.evidence);
+                claims.merge(
+                        new ClaimId(holder.session.slot(), claim.mode(), claim.form()), claim, SampleBuilder::union);
+            } else {
+                waits.add(waitOf(holder.session, group));
+            }
+        }
+        Server server = new Server(
+                Engine.POSTGRESQL,
+                version,
+                Long.toString(snapshot.serverStart()),
+                snapshot.checkpointerStart(),
+                snapshot.primary(),
+                snapshot.capacity());
+        return new Sample(
+                server, snapshot.startedAt(), snapshot.finishedAt(), List.copyOf(claims.values()), waits, problems);
+    }
+
+    private static List<Grant> grants(Group group) {
+        return switch (group.space()) {
+            case 1 -> new PackedGrants(Key.Form.NUMBER, "", group.keys());
+            case 2 -> new PackedGrants(Key.Form.PAIR, "", group.keys());
+            default -> new PackedGrants(Key.Form.EXTENSION, Integer.toString(group.space()), group.keys());
+        };
+    }
+
+    /** A leader and its parallel workers are one holder, and may all show one key. */
+    private static Claim union(Claim first, Claim second) {
+        return new Claim(
+                first.session(),
+                first.mode(),
+                Stream.concat(first.grants().stream(), second.grants().stream())
+                        .distinct()
+                        .toList(),
+                first.evidence());
+    }
+
+    private Wait waitOf(Session session, Group group) {
+        Oddity oddity = requireNonNull(group.oddity());
+        Wait.Target target = group.isAdvisory()
+                ? new Wait.ForKey(grants(group).get(0).key(), group.mode())
+                : new Wait.BehindSessions(surroundings.blockersOf(group));
+        String attempt = oddity.target() + " " + group.transaction() + " "
+                + session.activity().progress();
+        return new Wait(session, target, attempt, Surroundings.waitedAtMost(snapshot, group), oddity.waitStart() != 0);
+    }
+
+    /** Null if it has ended since the locks were read. */
+    private @Nullable Holder preparedHolder(Group group) {
+        Long xid = xidByTransaction.get(group.transaction());
+        Surroundings.Prepared prepared = xid == null ? null : surroundings.prepared(xid);
+        if (xid == null || prepared == null) {
+            return null;
+        }
+        Session session = new Session(
+                -xid,
+                xid,
+                prepared.preparedAt(),
+                new SqlText(prepared.gid(), Engine.POSTGRESQL),
+                new Identity(prepared.database(), prepared.owner(), "", ""),
+                new Activity(State.PREPARED, "", 0, SqlText.NONE));
+        // Its session had the key before, and a standby shows it only once promoted.
+        return new Holder(
+                session,
+                new Evidence(
+                        snapshot.since(prepared.preparedAt()), Evidence.UNBOUNDED, Set.of(Fact.MAY_HAVE_BEEN_UNSEEN)));
+    }
+
+    /** Null if it has ended since the locks were read, or if its pid may be another session's by now. */
+    private @Nullable Holder liveHolder(long pid) {
+        Backend backend = snapshot.backends().get(pid);
+        if (backend == null || backend.start() > snapshot.now()) {
+            return null;
+        }
+        boolean isWorker = backend.leader() != 0 && backend.leader() != pid;
+        if (isWorker && snapshot.backends().containsKey(backend.leader())) {
+            return liveHolder(backend.leader());
+        }
+        State state = waitByPid.containsKey(pid) ? State.WAITING : state(backend.state());
+        String transaction = transactionByPid.getOrDefault(pid, "");
+        long id = isWorker ? backend.leader() : pid;
+        Session session = new Session(
+                id,
+                id,
+                isWorker ? 0 : backend.start(),
+                null,
+                new Identity(
+                        names.database(backend.database()),
+                        names.role(backend.role()),
+                        backend.application(),
+                        backend.client()),
+                new Activity(
+                        state,
+                        transaction.endsWith("/0") ? "" : transaction,
+                        backend.queryStart(),
+                        new SqlText(backend.query(), Engine.POSTGRESQL)));
+        return new Holder(session, evidence(pid, backend, state));
+    }
+
+    private static State state(String shown) {
+        if (shown.startsWith("idle")) {
+            return shown.equals("idle") ? State.IDLE : State.IDLE_IN_TRANSACTION;
+        }
+        return shown.isEmpty() || shown.equals("disabled") ? State.UNKNOWN : State.ACTIVE;
+    }
+
+    /** A session cannot take a lock while it is idle or waiting. A background worker's "idle" promises nothing. */
+    private Evidence evidence(long pid, Backend backend, State state) {
+        Set<Fact> facts = EnumSet.noneOf(Fact.class);
+        long atLeast = backend.stateChange() == 0 ? Evidence.HIDDEN : 0;
+        Group wait = waitByPid.get(pid);
+        if (wait != null) {
+            long waitStart = requireNonNull(wait.oddity()).waitStart();
+            atLeast = waitStart == 0 ? atLeast : snapshot.since(waitStart);
+        } else if (backend.isClient()
+                && (state == State.IDLE || state == State.IDLE_IN_TRANSACTION)
+                && backend.stateChange() < snapshot.now()) {
+            atLeast = snapshot.since(backend.stateChange());
+            if (state == State.IDLE) {
+                facts.add(Fact.SESSION_SCOPED);
+            }
+            if (atLeast < JUST_NOW && !LOCK_CALL.matcher(backend.query()).find()) {
+                facts.add(Fact.JUST_SERVED_ANOTHER);
+            }
+        }
+        return new Evidence(
+                atLeast, backend.start() == 0 ? Evidence.UNBOUNDED : snapshot.since(backend.start()), facts);
+    }
+}

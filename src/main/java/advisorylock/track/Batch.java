@@ -1,0 +1,181 @@
+package advisorylock.track;
+
+import advisorylock.lock.Claim;
+import advisorylock.lock.Evidence;
+import advisorylock.lock.Grant;
+import advisorylock.lock.Identity;
+import advisorylock.lock.Mode;
+import advisorylock.lock.Sample;
+import advisorylock.lock.Session;
+import advisorylock.rule.Policy;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Holds of one session that share a name and a history. Tracking them as one keeps the work of a sample in proportion
+ * to the number of holders, not of keys.
+ */
+public final class Batch {
+    private final Session session;
+    private final Mode mode;
+    private final List<Grant> grants;
+    private final Grant newest;
+    private final Policy policy;
+    private final Timeline timeline;
+    private final Conduct conduct;
+    private final long seenAt;
+    private final boolean interrupted;
+
+    private Batch(
+            Session session,
+            Mode mode,
+            List<Grant> grants,
+            Grant newest,
+            Policy policy,
+            Timeline timeline,
+            Conduct conduct,
+            long seenAt,
+            boolean interrupted) {
+        this.session = session;
+        this.mode = mode;
+        this.grants = grants;
+        this.newest = newest;
+        this.policy = policy;
+        this.timeline = timeline;
+        this.conduct = conduct;
+        this.seenAt = seenAt;
+        this.interrupted = interrupted;
+    }
+
+    static Batch begin(
+            Claim claim, List<Grant> grants, Policy policy, Evidence evidence, Sample sample, long absentAt) {
+        long now = sample.finishedAt();
+        return new Batch(
+                claim.session(),
+                claim.mode(),
+                grants,
+                newestOf(grants),
+                policy,
+                Timeline.begin(evidence, sample, absentAt),
+                Conduct.begin(evidence, now),
+                now,
+                false);
+    }
+
+    /** Seen again. The session keeps the identity that it had at first sight, since a pool's borrowers change it. */
+    Batch extend(Claim claim, Sample sample, long previousDuration) {
+        // What is proved of the newest grant is true of the older ones.
+        Evidence evidence = claim.evidence().apply(newest);
+        Session later = claim.session();
+        Identity identity =
+                session.identity().completedBy(later.identity(), newest.key().isPerDatabase());
+        long now = sample.finishedAt();
+        return new Batch(
+                new Session(
+                        later.slot(),
+                        later.id(),
+                        later.birth() == 0 ? session.birth() : later.birth(),
+                        later.preparedName(),
+                        identity,
+                        later.activity()),
+                mode,
+                grants,
+                newest,
+                policy,
+                timeline.extend(evidence, sample, previousDuration),
+                conduct.extend(evidence, session.activity(), later.activity(), now),
+                now,
+                interrupted);
+    }
+
+    /** The same history for some of the grants. */
+    Batch with(List<Grant> part, Policy name) {
+        return new Batch(
+                session,
+                mode,
+                part,
+                part.size() == grants.size() ? newest : newestOf(part),
+                name,
+                timeline,
+                conduct,
+                seenAt,
+                interrupted);
+    }
+
+    Batch markedInterrupted() {
+        return new Batch(session, mode, grants, newest, policy, timeline, conduct, seenAt, true);
+    }
+
+    private static Grant newestOf(List<Grant> grants) {
+        Grant first = grants.get(0);
+        return first.order() == 0 ? first : Collections.max(grants, Comparator.comparingLong(Grant::order));
+    }
+
+    /** The holder as it was when it was first seen with these keys, and its latest activity. */
+    public Session session() {
+        return session;
+    }
+
+    public Mode mode() {
+        return mode;
+    }
+
+    public List<Grant> grants() {
+        return grants;
+    }
+
+    public Policy policy() {
+        return policy;
+    }
+
+    /** As of the latest sample that showed these holds. */
+    public Ages ages() {
+        return timeline.agesAt(seenAt);
+    }
+
+    /** The moment from which the observed age counts. */
+    public long since() {
+        return timeline.since();
+    }
+
+    public boolean wasSeenTwice() {
+        return seenAt != timeline.firstSeenAt();
+    }
+
+    public boolean isOverdue() {
+        // An unnamed key that was only ever seen inside transactions may be retaken by each of them.
+        boolean perTransaction = policy.isUnnamed() && !conduct.sessionScoped();
+        long start = perTransaction ? Math.max(timeline.since(), conduct.transactionSince()) : timeline.since();
+        return policy.hasLimits() && seenAt - start > policy.maxHold().toNanos();
+    }
+
+    public Diagnosis diagnosis() {
+        boolean reused = conduct.isReusedAt(seenAt);
+        return switch (session.activity().state()) {
+            case PREPARED -> Diagnosis.PREPARED;
+            case WAITING -> Diagnosis.BLOCKED;
+            case IDLE -> reused ? Diagnosis.REUSED : Diagnosis.IDLE;
+            case IDLE_IN_TRANSACTION -> reused ? Diagnosis.REUSED : Diagnosis.IDLE_IN_TRANSACTION;
+            case ACTIVE -> reused ? Diagnosis.REUSED : Diagnosis.WORKING;
+            case UNKNOWN -> Diagnosis.UNKNOWN;
+        };
+    }
+
+    long firstSeenAt() {
+        return timeline.firstSeenAt();
+    }
+
+    /** Whether the claim's transaction ends these holds, even if it has the same keys. */
+    boolean isEndedByTransactionOf(Claim claim) {
+        return policy.scope() == Policy.Scope.TRANSACTION
+                && !session.activity()
+                        .transaction()
+                        .equals(claim.session().activity().transaction());
+    }
+
+    /** Whether losing its server would count. A prepared transaction keeps its locks through that. */
+    boolean isInterruptible() {
+        return !interrupted && wasSeenTwice() && !policy.isIgnored() && !session.isPrepared();
+    }
+}

@@ -1,0 +1,32 @@
+package advisorylock.track;
+
+import advisorylock.lock.Problem;
+import advisorylock.lock.Sample;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How sampling a member has gone.
+ *
+ * @param usable the latest attempt gave a sample
+ * @param duration of the latest attempt
+ */
+public record Health(
+        boolean usable,
+        List<Problem> problems,
+        long attempts,
+        long failures,
+        long duration,
+        @Nullable Instant lastSuccess) {
+    static final Health UNTRIED = new Health(false, List.of(), 0, 0, 0, null);
+
+    Health afterSample(Sample sample, Instant now) {
+        return new Health(
+                true, sample.problems(), attempts + 1, failures, sample.finishedAt() - sample.startedAt(), now);
+    }
+
+    Health afterFailure(List<Problem> causes, long took) {
+        return new Health(false, causes, attempts + 1, failures + 1, took, lastSuccess);
+    }
+}

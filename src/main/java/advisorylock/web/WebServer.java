@@ -1,0 +1,106 @@
+package advisorylock.web;
+
+import advisorylock.config.Address;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsParameters;
+import com.sun.net.httpserver.HttpsServer;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+
+/** The web port. Each connection can have a thread, so that stalled clients cannot keep others waiting. */
+public final class WebServer implements AutoCloseable {
+    private static final int MAX_CONNECTIONS = 1024;
+
+    private final HttpServer server;
+    private final Address address;
+    private volatile Access access;
+
+    static {
+        // The JDK's server reads these once. A value in JAVA_OPTS wins.
+        Map.of(
+                        "sun.net.httpserver.maxReqTime",
+                        "5",
+                        "sun.net.httpserver.maxRspTime",
+                        "30",
+                        "sun.net.httpserver.nodelay",
+                        "true",
+                        "sun.net.httpserver.idleInterval",
+                        "130",
+                        "jdk.httpserver.maxConnections",
+                        Integer.toString(MAX_CONNECTIONS))
+                .forEach(System.getProperties()::putIfAbsent);
+    }
+
+    /** Takes the port. Connections wait until {@link #start}. */
+    public WebServer(Address listenAddress, Access access) throws IOException {
+        this.access = access;
+        InetSocketAddress socket = listenAddress.host().isEmpty()
+                ? new InetSocketAddress(listenAddress.port())
+                : new InetSocketAddress(listenAddress.host(), listenAddress.port());
+        SSLContext tls = access.tls();
+        if (tls == null) {
+            server = HttpServer.create(socket, MAX_CONNECTIONS);
+        } else {
+            HttpsServer secure = HttpsServer.create(socket, MAX_CONNECTIONS);
+            secure.setHttpsConfigurator(new CurrentTls(tls));
+            server = secure;
+        }
+        address = new Address(listenAddress.host(), server.getAddress().getPort());
+    }
+
+    public void start(Content content, Exposition exposition, Executor threads, Consumer<RuntimeException> errors) {
+        server.createContext("/", new Routes(content, exposition, this::access, errors));
+        server.setExecutor(threads);
+        server.start();
+    }
+
+    /** With the port that was picked, if it was 0. */
+    public Address address() {
+        return address;
+    }
+
+    public Access access() {
+        return access;
+    }
+
+    /** The token and the client CA apply from the next request, the certificate from the next connection. */
+    public void use(Access next) {
+        access = next;
+        SSLContext tls = next.tls();
+        if (server instanceof HttpsServer secure && tls != null) {
+            ((CurrentTls) secure.getHttpsConfigurator()).engines.delegate = tls;
+        }
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+    }
+
+    private final class CurrentTls extends HttpsConfigurator {
+        final RotatingTls engines;
+
+        CurrentTls(SSLContext first) {
+            this(new RotatingTls(first));
+        }
+
+        private CurrentTls(RotatingTls engines) {
+            super(engines.asContext());
+            this.engines = engines;
+        }
+
+        /** Wanted and not needed, since a kubelet's probes have no certificate. */
+        @Override
+        public void configure(HttpsParameters connection) {
+            SSLParameters parameters = engines.delegate.getDefaultSSLParameters();
+            parameters.setWantClientAuth(access.wantsClientCertificate());
+            connection.setSSLParameters(parameters);
+        }
+    }
+}
