@@ -33,9 +33,10 @@ public final class PackedGrants extends AbstractList<Grant> implements RandomAcc
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof PackedGrants packed && form == packed.form && space.equals(packed.space)
-                ? Arrays.equals(numbers, packed.numbers)
-                : super.equals(other);
+        if (other instanceof PackedGrants packed && form == packed.form && space.equals(packed.space)) {
+            return Arrays.equals(numbers, packed.numbers);
+        }
+        return super.equals(other);
     }
 
     @Override
