@@ -3,7 +3,10 @@ package advisorylock.source.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import advisorylock.config.Settings;
+import advisorylock.lock.Grant;
+import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
+import advisorylock.lock.PackedGrants;
 import advisorylock.source.Dialect;
 import advisorylock.source.postgres.Snapshot.Backend;
 import advisorylock.source.postgres.Snapshot.Group;
@@ -153,13 +156,18 @@ final class LockQuery {
         }
         int size = row.getInt(5);
         long[] keys = oddity == null || oddity.type().equals("advisory") ? keys(row.getBytes(7)) : new long[size];
+        int space = Short.toUnsignedInt((short) row.getInt(3));
+        List<Grant> grants = switch (space) {
+            case 1 -> new PackedGrants(Key.Form.NUMBER, "", keys);
+            case 2 -> new PackedGrants(Key.Form.PAIR, "", keys);
+            default -> new PackedGrants(Key.Form.EXTENSION, Integer.toString(space), keys);
+        };
         return new Group(
                 row.getLong(1),
                 Queries.text(row, 2),
-                Short.toUnsignedInt((short) row.getInt(3)),
                 row.getBoolean(4) ? Mode.EXCLUSIVE : Mode.SHARED,
                 size,
-                keys,
+                grants,
                 oddity);
     }
 

@@ -8,11 +8,9 @@ import advisorylock.lock.Claim;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Evidence.Fact;
-import advisorylock.lock.Grant;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
-import advisorylock.lock.PackedGrants;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
@@ -75,7 +73,7 @@ final class SampleBuilder {
         Map<ClaimId, Claim> claims = new LinkedHashMap<>();
         List<Wait> waits = new ArrayList<>();
         for (Group group : snapshot.groups()) {
-            if (group.keys().length == 0 || (group.isGranted() && !group.isAdvisory())) {
+            if (group.grants().isEmpty() || (group.isGranted() && !group.isAdvisory())) {
                 continue;
             }
             Holder holder = group.pid() == 0 ? preparedHolder(group) : liveHolder(group.pid());
@@ -83,7 +81,7 @@ final class SampleBuilder {
                 continue;
             }
             if (group.isGranted()) {
-                Claim claim = new Claim(holder.session, group.mode(), grants(group), grant -> holder.evidence);
+                Claim claim = new Claim(holder.session, group.mode(), group.grants(), grant -> holder.evidence);
                 claims.merge(
                         new ClaimId(holder.session.slot(), claim.mode(), claim.form()), claim, SampleBuilder::union);
             } else {
@@ -101,14 +99,6 @@ final class SampleBuilder {
                 server, snapshot.startedAt(), snapshot.finishedAt(), List.copyOf(claims.values()), waits, problems);
     }
 
-    private static List<Grant> grants(Group group) {
-        return switch (group.space()) {
-            case 1 -> new PackedGrants(Key.Form.NUMBER, "", group.keys());
-            case 2 -> new PackedGrants(Key.Form.PAIR, "", group.keys());
-            default -> new PackedGrants(Key.Form.EXTENSION, Integer.toString(group.space()), group.keys());
-        };
-    }
-
     /** A leader and its parallel workers are one holder, and may all show one key. */
     private static Claim union(Claim first, Claim second) {
         return new Claim(
@@ -123,7 +113,7 @@ final class SampleBuilder {
     private Wait waitOf(Session session, Group group) {
         Oddity oddity = requireNonNull(group.oddity());
         Wait.Target target = group.isAdvisory()
-                ? new Wait.ForKey(grants(group).get(0).key(), group.mode())
+                ? new Wait.ForKey(group.grants().get(0).key(), group.mode())
                 : new Wait.BehindSessions(surroundings.blockersOf(group));
         String attempt = oddity.target() + " " + group.transaction() + " "
                 + session.activity().progress();

@@ -1,5 +1,6 @@
 package advisorylock.source.postgres;
 
+import advisorylock.lock.Grant;
 import advisorylock.lock.Mode;
 import java.util.List;
 import java.util.Map;
@@ -29,15 +30,14 @@ record Snapshot(
      * prepared transaction.
      *
      * @param pid 0 for a prepared transaction
-     * @param size how many locks there are, which is more than the keys where the sample is truncated
+     * @param size how many locks there are, which is more than the grants where the sample is truncated
      */
     record Group(
             long pid,
             String transaction,
-            int space,
             Mode mode,
             int size,
-            long[] keys,
+            List<Grant> grants,
             @Nullable Oddity oddity) {
 
         boolean isGranted() {
@@ -74,7 +74,7 @@ record Snapshot(
     }
 
     boolean isTruncated() {
-        return groups.stream().anyMatch(group -> group.keys.length < group.size);
+        return groups.stream().anyMatch(group -> group.grants.size() < group.size);
     }
 
     /** Nanoseconds from a moment on the server's clock until {@link #now}, or 0 if it is later. */
