@@ -17,7 +17,7 @@ config:
       locks:
         - {name: scheduler, key: "666,999", kind: leader, min-holders: 1}
     - name: shop
-      url: mysql://lock_exporter@shop-db:3306
+      url: mysql://lock_exporter@shop-db:3306?sslrootcert=/secrets/shop-ca/ca.crt
       password-file: /secrets/shop-db/password
   locks:
     - {name: daily_usage, key: "1234567890123456789", database: billing, max-hold: 2h, max-wait: 10m}

@@ -2,8 +2,8 @@
 {{- define "advisory-lock-exporter.checkClusters" -}}
 {{- $seen := dict -}}
 {{- range .Values.config.clusters -}}
-  {{- $withoutParameters := regexReplaceAll `\?\w+=.*` .url "" -}}
-  {{- if or (hasKey . "password") (regexMatch "://.*:.*@" $withoutParameters) (regexMatch "(?i)password=" .url) -}}
+  {{- $withoutUser := regexReplaceAll "[?&]user=[^&]*" .url "" -}}
+  {{- if or (hasKey . "password") (regexMatch "://.*:.*@" $withoutUser) (regexMatch "(?i)password=" .url) -}}
     {{- fail (printf "config.clusters: %q has a password, which would be readable in a ConfigMap. Put it in a Secret and set password-file: /secrets/NAME/KEY." .name) -}}
   {{- end -}}
   {{- if hasKey $seen .name -}}
@@ -27,11 +27,16 @@
 {{- define "advisory-lock-exporter.secretsOf" -}}
 {{- $names := dict -}}
 {{- range append .clusters .web -}}
-  {{- range $setting, $path := merge dict . (.tls | default dict) -}}
+  {{- /* A URL names files too, as in ?sslrootcert=/secrets/db/ca.crt. */ -}}
+  {{- $paths := regexSplit "[&=]" (.url | default "") -1 -}}
+  {{- range $setting, $value := merge dict . (.tls | default dict) -}}
     {{- if hasSuffix "-file" $setting -}}
-      {{- with include "advisory-lock-exporter.secretAt" $path | fromYaml -}}
-        {{- $_ := set $names .name true -}}
-      {{- end -}}
+      {{- $paths = append $paths $value -}}
+    {{- end -}}
+  {{- end -}}
+  {{- range $paths -}}
+    {{- with include "advisory-lock-exporter.secretAt" . | fromYaml -}}
+      {{- $_ := set $names .name true -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}

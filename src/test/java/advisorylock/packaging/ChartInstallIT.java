@@ -66,7 +66,7 @@ class ChartInstallIT {
         assertThat(get("poddisruptionbudgets")).hasSize(3);
 
         assertThat(helm("upgrade", Chart.ci("full-values.yaml")))
-                .contains("billing, shop", "billing-db, billing.client, shop-db");
+                .contains("billing, shop", "billing-db, billing.client, shop-ca, shop-db");
         assertThat(get("deployments")).hasSize(1);
         assertThat(get(KINDS))
                 .extracting(object -> object.get("kind").asText())

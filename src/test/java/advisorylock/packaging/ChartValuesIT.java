@@ -76,7 +76,7 @@ class ChartValuesIT {
             strings = {
                 "url: 'mysql://db', password: s3cret",
                 "url: 'mysql://me:s3cret@db'",
-                "url: 'postgresql://me@server:s3cret/#?@db:5432/app'",
+                "url: 'postgresql://me@server:s3cret/#?a=b@db:5432/app'",
                 "url: 'jdbc:postgresql://db/app?user=me&password=s3cret'"
             })
     void passwordIsRefusedWithoutBeingPrinted(String settings) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import advisorylock.harness.Exporter;
 import advisorylock.harness.ExporterCommand;
 import advisorylock.harness.Server;
+import com.fasterxml.jackson.databind.JsonNode;
 
 /** What every form of installation has to do. */
 final class MainJob {
@@ -21,7 +22,10 @@ final class MainJob {
                 assertThat(scrape.value("waiters", "lock", "unnamed")).isOne();
                 assertThat(scrape.value("key_held_age_seconds", "key", "42")).isPositive();
             });
-            assertThat(exporter.api("").at("/locks/0/key").asText()).isEqualTo("42");
+            JsonNode answer = exporter.api("");
+            assertThat(answer.at("/locks/0/key").asText())
+                    .as("%s%n%s", answer, exporter.log())
+                    .isEqualTo("42");
             String protobuf = "application/vnd.google.protobuf";
             assertThat(exporter.get(
                                     "/metrics",
