@@ -58,8 +58,8 @@ final class Pod {
                 manifests
                         .named("ConfigMap", volume.at("/configMap/name").asText())
                         .get("data")
-                        .forEachEntry((key, text) ->
-                                files.put(key, text.asText().replace("\"/secrets/", "\"" + root + "/secrets/")));
+                        .forEachEntry(
+                                (key, text) -> files.put(key, text.asText().replace("/secrets/", root + "/secrets/")));
             }
             volumes.put(volume.get("name").asText(), files);
         }
