@@ -178,7 +178,8 @@ final class Routes implements HttpHandler {
         int length = exchange.getRequestMethod().equals("HEAD") ? 0 : answer.body.remaining();
         exchange.sendResponseHeaders(answer.status, length == 0 ? -1 : length);
         for (int sent = 0; sent < length; sent += WRITE_BYTES) {
-            exchange.getResponseBody().write(answer.body.array(), sent, Math.min(WRITE_BYTES, length - sent));
+            exchange.getResponseBody()
+                    .write(answer.body.array(), answer.body.arrayOffset() + sent, Math.min(WRITE_BYTES, length - sent));
         }
     }
 }

@@ -19,7 +19,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.postgresql.PGConnection;
 import org.postgresql.PGStatement;
@@ -32,7 +31,7 @@ final class LockQuery {
             SELECT timestamptz_send(clock_timestamp()), timestamptz_send(pg_postmaster_start_time()), pg_is_in_recovery(),
                    current_setting('max_locks_per_transaction')::int8
                      * (current_setting('max_connections')::int + current_setting('max_prepared_transactions')::int),
-                   pg_backend_pid(), set_config('work_mem', '64MB', true), %s;
+                   pg_backend_pid(), set_config('work_mem', '64MB', true), {timeout};
             """;
 
     /**
@@ -42,24 +41,24 @@ final class LockQuery {
     private static final String LOCKS = """
             WITH grouped AS MATERIALIZED (
               SELECT pid, objsubid, mode::"char" AS mode,
-                     CASE WHEN NOT granted OR pid IS NULL THEN format('%%s %%s %%s %%s %%s', locktype, granted, transactionid,
-                       (extract(epoch FROM %s - timestamptz '2000-01-01 00:00Z') * 1000000)::int8,
+                     CASE WHEN NOT granted OR pid IS NULL THEN format('%s %s %s %s %s', locktype, granted, transactionid,
+                       (extract(epoch FROM {waitstart} - timestamptz '2000-01-01 00:00Z') * 1000000)::int8,
                        CASE WHEN granted THEN virtualtransaction
                          ELSE concat_ws('/', mode, database, relation, page, tuple, virtualxid, transactionid, classid, objid) END)
                      END COLLATE "C" AS oddity,
-                     min(virtualtransaction COLLATE "C") AS transaction, %s
+                     min(virtualtransaction COLLATE "C") AS transaction, {aggregate}
                      array_agg((classid::int8 << 32) | objid::int8) AS keys
               FROM pg_catalog.pg_locks
               WHERE locktype = 'advisory' COLLATE "C" OR NOT granted OR (pid IS NULL AND locktype = 'transactionid')
               GROUP BY 1, 2, 3, 4)
             SELECT l.pid, l.transaction, l.objsubid::int4, l.mode = 'E', l.size, l.oddity,
                    array_send(CASE WHEN l.oddity IS NOT NULL OR l.room >= 0 THEN l.keys ELSE l.keys[1 : l.size + l.room] END),
-                   %s
+                   {columns}
             FROM (SELECT *, cardinality(keys) AS size,
-                         %d - coalesce(sum(cardinality(keys)) FILTER (WHERE oddity IS NULL)
+                         {max-locks} - coalesce(sum(cardinality(keys)) FILTER (WHERE oddity IS NULL)
                                        OVER (ORDER BY cardinality(keys), pid ROWS UNBOUNDED PRECEDING), 0)::int4 AS room
                   FROM grouped) l
-            %s
+            {join}
             """;
 
     /** The query travels as bytes: it may come from a database with another encoding, and fail the server's check. */
@@ -92,8 +91,13 @@ final class LockQuery {
 
     private String sql(String extraAggregate, String columns, String join) {
         String waitStart = major >= 14 ? "waitstart" : "NULL::timestamptz";
-        return String.format(Locale.ROOT, SERVER, Queries.timeoutSetting(Dialect.serverTimeoutMillis(settings)))
-                + String.format(Locale.ROOT, LOCKS, waitStart, extraAggregate, columns, settings.maxLocks(), join);
+        return (SERVER + LOCKS)
+                .replace("{timeout}", Queries.timeoutSetting(Dialect.serverTimeoutMillis(settings)))
+                .replace("{waitstart}", waitStart)
+                .replace("{aggregate}", extraAggregate)
+                .replace("{columns}", columns)
+                .replace("{max-locks}", Integer.toString(settings.maxLocks()))
+                .replace("{join}", join);
     }
 
     boolean suits(Settings.Sampling wanted) {
