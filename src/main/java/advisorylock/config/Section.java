@@ -23,6 +23,9 @@ final class Section {
     private static final ConfigObject EMPTY = ConfigFactory.empty().root();
     private static final Pattern QUOTED_SUBSTITUTION = Pattern.compile("\\$\\{\\??[A-Za-z_][\\w.]*+}");
 
+    /** A longer line was not typed, and searching it for each of its values would take quadratic time. */
+    private static final int LONGEST_EXAMINED_LINE = 10_000;
+
     private final Document document;
     private final String path;
     private final ConfigObject values;
@@ -41,13 +44,26 @@ final class Section {
         List<String> allowed = List.of(keys);
         for (String key : values.keySet()) {
             if (!allowed.contains(key)) {
-                String hint = Spelling.nearest(key, allowed)
-                        .map(near -> "did you mean " + near + "?")
+                Optional<String> near = Spelling.nearest(key, allowed);
+                String hint = near.map(meant -> "did you mean " + meant + "?")
                         .orElseGet(() -> "the settings here are " + String.join(", ", allowed));
-                document.error(lineOf(key), "unknown setting " + path + Text.label(key) + "; " + hint);
+                document.error(
+                        lineOf(key),
+                        mayBePartOfPassword(key) && near.isEmpty()
+                                ? "an unknown setting follows an unquoted password; put the password in double quotes"
+                                : "unknown setting " + path + Text.label(key) + "; " + hint);
             }
         }
         return this;
+    }
+
+    private boolean mayBePartOfPassword(String key) {
+        String source = document.line(lineOf(key));
+        return has("password")
+                && source.length() < LONGEST_EXAMINED_LINE
+                && Pattern.compile("password\\s*[=:]\\s*(?!\")\\S*," + Pattern.quote(key))
+                        .matcher(source)
+                        .find();
     }
 
     boolean has(String key) {
@@ -167,7 +183,7 @@ final class Section {
         if (substitution.find() && source.contains(substitution.group())) {
             throw new BadValue("${...} is not replaced inside quotes; write it outside them, as in \"prefix\"${NAME}");
         }
-        if (source.length() < 10_000 && isCutByComment(key, text, source)) {
+        if (source.length() < LONGEST_EXAMINED_LINE && isCutByComment(key, text, source)) {
             throw new BadValue(
                     "an unquoted value ends at # or //; put it in double quotes, or put a space before the comment");
         }

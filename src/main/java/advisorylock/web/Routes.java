@@ -177,9 +177,9 @@ final class Routes implements HttpHandler {
         exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
         int length = exchange.getRequestMethod().equals("HEAD") ? 0 : answer.body.remaining();
         exchange.sendResponseHeaders(answer.status, length == 0 ? -1 : length);
+        int offset = answer.body.arrayOffset();
         for (int sent = 0; sent < length; sent += WRITE_BYTES) {
-            exchange.getResponseBody()
-                    .write(answer.body.array(), answer.body.arrayOffset() + sent, Math.min(WRITE_BYTES, length - sent));
+            exchange.getResponseBody().write(answer.body.array(), offset + sent, Math.min(WRITE_BYTES, length - sent));
         }
     }
 }

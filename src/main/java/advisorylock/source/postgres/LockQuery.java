@@ -110,7 +110,7 @@ final class LockQuery {
                 withActivity ? sql : sql("min(database::int8) AS database,", "l.database", ""))) {
             if (direct) {
                 // Plans once and answers in binary. Named statements would break through a pooler.
-                statement.unwrap(PGStatement.class).setPrepareThreshold(-1);
+                statement.unwrap(PGStatement.class).setPrepareThreshold(1);
             }
             long startedAt = System.nanoTime();
             statement.execute();
