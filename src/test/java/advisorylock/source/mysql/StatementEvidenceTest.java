@@ -1,0 +1,57 @@
+package advisorylock.source.mysql;
+
+import static advisorylock.lock.FakeMember.seconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import advisorylock.lock.Evidence;
+import advisorylock.lock.Identity;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class StatementEvidenceTest {
+
+    private static Owner.Statement finished(long event, long startedAgo, long endedAgo) {
+        return new Owner.Statement(
+                event, event, OptionalLong.of(seconds(startedAgo)), OptionalLong.of(seconds(endedAgo)), "");
+    }
+
+    private static Evidence evidence(long commandSeconds, Owner.Statement... statements) {
+        return new Owner(1, Identity.UNKNOWN, "Sleep", commandSeconds, List.of(statements)).evidence(6, seconds(9000));
+    }
+
+    @Test
+    void aLongWaitForTheLockIsNotPartOfItsAge() {
+        assertThat(evidence(300, finished(5, 300, 2)))
+                .extracting(Evidence::atLeast, Evidence::atMost)
+                .containsExactly(seconds(2), seconds(300));
+    }
+
+    @Test
+    void laterStatementsProveALowerBoundOnceTheTakingOneIsForgotten() {
+        assertThat(evidence(0, finished(40, 7, 7), finished(41, 1, 1)))
+                .extracting(Evidence::atLeast, Evidence::atMost)
+                .containsExactly(seconds(7), seconds(9000));
+    }
+
+    @Test
+    void aStaleRowProvesNoMoreThanTheSessionsIdleTime() {
+        assertThat(evidence(0, finished(5, 300, 300)).atLeast()).isEqualTo(seconds(1));
+    }
+
+    @Test
+    void aTimerThatMayHaveWrappedBoundsNothingFromAbove() {
+        assertThat(evidence(TimeUnit.DAYS.toSeconds(214), finished(5, 30, 30)).atMost())
+                .isEqualTo(seconds(9000));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1000000, 6000000", "9223372036854775000, 9223372036859775000", "18446744073709551000, 4999384"})
+    void differencesAreRightAcrossTheSignBitAndTheWrap(String from, String to) {
+        assertThat(Timer.between(Timer.parse(from), Timer.parse(to))).hasValue(5000);
+        assertThat(Timer.between(Timer.parse(to), Timer.parse(from))).isEmpty();
+    }
+}
