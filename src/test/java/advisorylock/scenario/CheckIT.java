@@ -1,0 +1,98 @@
+package advisorylock.scenario;
+
+import static advisorylock.harness.Engine.MARIADB;
+import static advisorylock.harness.Engine.MYSQL;
+import static advisorylock.scenario.Watch.config;
+import static advisorylock.scenario.Watch.watch;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import advisorylock.harness.Account;
+import advisorylock.harness.Configs;
+import advisorylock.harness.Exporter;
+import advisorylock.harness.ExporterCommand;
+import advisorylock.harness.Launcher;
+import advisorylock.harness.Result;
+import advisorylock.harness.Scrape;
+import advisorylock.harness.Server;
+import advisorylock.harness.Session;
+import java.util.List;
+
+/** What {@code check} prints is enough to repair a member. */
+class CheckIT {
+    @Scenario
+    void pastingTheRemedyOnceMakesANewcomersServerHealthy(Launcher launcher) {
+        try (Server server = launcher.startAsShipped()) {
+            server.createUser(new Account("newcomer", Account.MONITOR.password()));
+
+            assertPastingHeals(server, Configs.fast(server.cluster("db", "user = newcomer")));
+        }
+    }
+
+    @Scenario({MYSQL, MARIADB})
+    void pastingTheRemedyTurnsInstrumentsBackOnForGood(Launcher launcher) {
+        try (Server server = launcher.start(
+                "performance_schema_instrument=wait/lock/metadata/sql/mdl=OFF",
+                "performance_schema_consumer_events_statements_current=OFF",
+                "performance_schema_consumer_events_statements_history=OFF")) {
+            ExporterCommand exporter = ExporterCommand.withConfig(config(server));
+            Remedy remedy = Remedy.printedBy(exporter.run("check"));
+
+            remedy.runSql(server);
+            exporter.run("check").orFail();
+
+            remedy.restartWithOptions(server);
+            exporter.run("check").orFail();
+        }
+    }
+
+    private static void assertPastingHeals(Server server, String config) {
+        ExporterCommand exporter = ExporterCommand.withConfig(config);
+        Remedy remedy = Remedy.printedBy(exporter.run("check"));
+
+        remedy.runSql(server);
+        remedy.restartWithOptions(server);
+
+        assertThat(exporter.run("check").orFail().stdout())
+                .contains(server.member(), server.version())
+                .containsIgnoringCase("primary")
+                .contains("TLS")
+                .doesNotContain("GRANT", Account.MONITOR.password());
+        Session holder = server.session("cron");
+        Truth truth = Truth.of(() -> holder.lock("42"));
+        try (Exporter daemon = watch(config)) {
+            Scrape healed = daemon.afterSamples(2);
+            assertThat(healed.problems()).isEmpty();
+            truth.assertProven(healed, "unnamed");
+        }
+    }
+
+    /** The indented lines that a person would copy. */
+    private record Remedy(List<String> statements, List<String> options) {
+        static Remedy printedBy(Result check) {
+            assertThat(check.exitCode()).as(check.output()).isOne();
+            List<String> lines = check.stdout()
+                    .lines()
+                    .filter(line -> line.startsWith(" "))
+                    .map(String::strip)
+                    .toList();
+            return new Remedy(
+                    lines.stream().filter(line -> line.endsWith(";")).toList(),
+                    lines.stream()
+                            .dropWhile(line -> !line.equals("[mysqld]"))
+                            .filter(line -> line.matches("[\\w-]+ ?=.*"))
+                            // An option file drops these spaces and quotes; a command line would keep them.
+                            .map(line -> line.replaceFirst(" ?= ?", "=").replaceAll("['\"]", ""))
+                            .toList());
+        }
+
+        void runSql(Server server) {
+            statements.forEach(server::execute);
+        }
+
+        void restartWithOptions(Server server) {
+            if (!options.isEmpty()) {
+                server.restart(options.toArray(String[]::new));
+            }
+        }
+    }
+}
