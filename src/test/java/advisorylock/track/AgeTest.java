@@ -172,8 +172,8 @@ class AgeTest {
         Map<Long, Long> lastStatement = new HashMap<>();
         int observations = 0;
         for (long now = 0; now < 20_000; now++) {
-            long pid = 1 + random.nextInt(6);
-            long key = pid * 10 + random.nextInt(4);
+            long pid = 1 + random.nextLong(6);
+            long key = pid * 10 + random.nextLong(4);
             Map<Long, Long> keys = takenAt.computeIfAbsent(pid, absent -> new TreeMap<>());
             switch (random.nextInt(8)) {
                 case 0 -> keys.remove(key);
