@@ -6,6 +6,12 @@ import advisorylock.harness.CertificateAuthority;
 import advisorylock.harness.Programs;
 import advisorylock.harness.Result;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -16,12 +22,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Values become a configuration that the exporter accepts, or are refused before they reach a cluster. */
 class ChartValuesIT {
+    static Stream<Named<String>> examples() throws IOException {
+        Stream<Named<String>> manual = Pattern.compile("(?s)```yaml\n(.*?)```")
+                .matcher(Files.readString(Path.of("docs/helm.md")))
+                .results()
+                .map(block -> Named.of("docs/helm.md", block.group(1)));
+        return Stream.concat(Chart.ciFiles().stream().map(file -> Named.of(file, Chart.ci(file))), manual);
+    }
+
     @ParameterizedTest
-    @MethodSource("advisorylock.packaging.Chart#ciFiles")
-    void eachPodPassesTheOfflineCheckWithTheSecretsThatItMounts(String file) {
-        Programs.run("helm", "lint", "--strict", Chart.DIRECTORY, Chart.valuesFlag(Chart.ci(file)))
+    @MethodSource("examples")
+    void eachPodPassesTheOfflineCheckWithTheSecretsThatItMounts(String values) {
+        Programs.run("helm", "lint", "--strict", Chart.DIRECTORY, Chart.valuesFlag(values))
                 .orFail();
-        Manifests manifests = Chart.render(Chart.ci(file));
+        Manifests manifests = Chart.render(values);
         Map<String, String> secret = new HashMap<>(Pod.certificateSecret(new CertificateAuthority(), "any"));
         secret.putAll(Map.of("password", "any", "token", "any"));
 
