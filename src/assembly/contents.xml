@@ -43,15 +43,22 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
+  <!-- checker-qual is only annotations. This plugin takes it from the driver's dependencies, whatever scope we give it. -->
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <scope>runtime</scope>
+      <excludes>
+        <exclude>org.checkerframework:checker-qual</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
     </dependencySet>
     <dependencySet>
       <outputDirectory>licenses/${artifact.artifactId}</outputDirectory>
       <scope>runtime</scope>
+      <excludes>
+        <exclude>org.checkerframework:checker-qual</exclude>
+      </excludes>
       <useProjectArtifact>false</useProjectArtifact>
       <unpack>true</unpack>
       <unpackOptions>
