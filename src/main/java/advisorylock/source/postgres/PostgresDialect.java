@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
@@ -146,17 +147,26 @@ public final class PostgresDialect implements Dialect {
                                         ? new Problem(Reason.TLS, message, "Set tls.cert-file and tls.key-file.")
                                         : Failures.auth(message);
                     }
-                    // The driver's own refusals and PgBouncer's have no state of their own.
-                    case "08004", "08P01" ->
-                        message.contains("SSL")
-                                ? Failures.serverWithoutTls()
-                                : message.contains("authentication")
-                                                || message.contains("password")
-                                                || message.contains("no such user")
-                                        ? Failures.auth(message)
-                                        : null;
+                    case "08004", "08P01" -> refusal(message);
                     default -> null;
                 });
+    }
+
+    /** The driver's own refusals, and PgBouncer's, differ only in their words. */
+    private static @Nullable Problem refusal(String message) {
+        if (message.contains("does not support SSL")) {
+            return Failures.serverWithoutTls();
+        }
+        if (message.contains("SSL required")) {
+            return Failures.serverRequiresTls(message);
+        }
+        if (Stream.of("setting up the SSL connection", "authentication type", "Protocol error")
+                .anyMatch(message::contains)) {
+            return Failures.connect("what answers on this port does not speak as PostgreSQL does");
+        }
+        return Stream.of("authentication", "password", "no such user").anyMatch(message::contains)
+                ? Failures.auth(message)
+                : null;
     }
 
     @Override
