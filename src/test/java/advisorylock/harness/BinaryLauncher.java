@@ -81,6 +81,11 @@ final class BinaryLauncher implements Launcher {
         }
         List<String> command = mysqlCommand(serverName(engine), home);
         command.addAll(List.of("--port=" + port, "--bind-address=127.0.0.1", "--socket=" + home.resolve("socket")));
+        // Relocated builds of MySQL 5.7 find neither their error messages nor their plugins.
+        if (engine == Engine.MYSQL && Files.isDirectory(prefix.resolve("lib/plugin"))) {
+            command.add("--plugin-dir=" + prefix.resolve("lib/plugin"));
+            command.add("--lc-messages-dir=" + prefix.resolve("share/mysql"));
+        }
         if (firstStart) {
             String createAdmin = """
                     CREATE USER root@'%%' IDENTIFIED BY '%s';

@@ -1,5 +1,7 @@
 package advisorylock.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -108,14 +110,22 @@ public final class Exporter implements AutoCloseable {
 
     /** The first scrape in which every member has finished {@code count} attempts that all began after this call. */
     public Scrape afterSamples(int count) {
-        Scrape before = scrape();
+        double called = System.currentTimeMillis() / 1000.0;
+        // An answer may be up to a second behind the sampling.
+        Scrape before = Wait.patiently()
+                .until(
+                        this::scrape,
+                        scrape -> sampledSince(called, scrape) || System.currentTimeMillis() / 1000.0 > called + 1);
         return await(now -> before.all("samples_total").forEach(then -> {
-            double attempts =
-                    now.value("samples_total", "db_cluster", then.label("db_cluster"), "member", then.label("member"));
-            if (attempts <= then.value() + count) {
-                throw new AssertionError("Too few samples since " + then);
-            }
+            String[] member = {"db_cluster", then.label("db_cluster"), "member", then.label("member")};
+            int alreadyRunning = sampledSince(called, before.where(member)) ? 0 : 1;
+            assertThat(now.value("samples_total", member))
+                    .isGreaterThanOrEqualTo(then.value() + alreadyRunning + count);
         }));
+    }
+
+    private static boolean sampledSince(double moment, Scrape scrape) {
+        return scrape.all("sample_last_success_timestamp_seconds").stream().anyMatch(at -> at.value() > moment);
     }
 
     @Override

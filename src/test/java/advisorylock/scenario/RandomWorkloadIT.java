@@ -1,6 +1,5 @@
 package advisorylock.scenario;
 
-import static advisorylock.scenario.Watch.locks;
 import static advisorylock.scenario.Watch.watch;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,7 +42,7 @@ class RandomWorkloadIT {
             }
 
             assertThat(workload.failures()).isEmpty();
-            observations.forEach(observation -> assertEnclosesTheTruth(observation, workload));
+            assertThat(observations).as("seed " + SEED).allSatisfy(seen -> assertEnclosesTheTruth(seen, workload));
             assertThat(observations)
                     .as("bounds that say something")
                     .filteredOn(observation -> observation.lower() > 0 && Double.isFinite(observation.upper()))
@@ -58,10 +57,10 @@ class RandomWorkloadIT {
             Scrape scrape = exporter.scrape();
             double at = scrape.value(Truth.SAMPLED_AT);
             if (samples.add(at)) {
-                List<JsonNode> holds = locks(exporter, "limit=1000");
-                if (exporter.scrape().value(Truth.SAMPLED_AT) == at) {
+                JsonNode api = exporter.api("limit=1000");
+                if (api.at("/members/0/" + Truth.SAMPLED_AT).asDouble() == at) {
                     double duration = scrape.value("sample_duration_seconds") + Truth.ROUNDING;
-                    holds.forEach(hold -> observations.add(new Observation(at, duration, hold)));
+                    api.get("locks").forEach(hold -> observations.add(new Observation(at, duration, hold)));
                 }
             }
             return observations.size() >= count;
@@ -70,16 +69,14 @@ class RandomWorkloadIT {
     }
 
     private static void assertEnclosesTheTruth(Observation seen, Workload workload) {
-        assertThat(seen.hold().get("held_age_seconds").asDouble())
-                .as("%s", seen)
-                .isBetween(seen.lower(), seen.upper());
+        assertThat(seen.hold().get("held_age_seconds").asDouble()).isBetween(seen.lower(), seen.upper());
+
         // A key that was retaken while the sample ran has two holds, and the sample may show either.
         assertThat(workload.holdsBetween(
                         seen.at() - seen.duration(),
                         seen.at() + seen.duration(),
                         seen.hold().at("/holder/session").asText(),
                         seen.hold().get("key").asText()))
-                .as("seed %d: %s", SEED, seen)
                 .anyMatch(truth -> seen.lower() <= Math.max(0, truth.greatestAge(seen.at()))
                         && seen.upper() >= truth.leastAge(seen.at()));
     }
