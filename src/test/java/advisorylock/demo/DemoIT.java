@@ -1,0 +1,43 @@
+package advisorylock.demo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import advisorylock.harness.Child;
+import advisorylock.harness.Http;
+import advisorylock.harness.Scrape;
+import advisorylock.harness.Scratch;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class DemoIT {
+    @Test
+    void showsWhatItPromisesAndLeavesNothingBehind() {
+        int port = Scratch.freePort();
+        Path temporary = Scratch.directory("tmp");
+        try (Child demo = Child.start(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Djava.io.tmpdir=" + temporary,
+                "-Dtest.servers=embedded",
+                "--class-path=" + System.getProperty("java.class.path"),
+                Demo.class.getName(),
+                Integer.toString(port))) {
+            demo.awaitReady(() -> demo.log().contains("Ctrl-C"));
+
+            Scrape scrape = Scrape.parse(Http.body(port, "/metrics")).where("db_cluster", "postgresql");
+            assertThat(scrape.value("overdue_holds", "lock", "billing_daily_usage"))
+                    .isOne();
+            assertThat(scrape.value("held_age_seconds", "lock", "unnamed")).isGreaterThan(2);
+            assertThat(scrape.value("holders", "lock", "prisma_migrate")).isOne();
+            assertThat(scrape.value("waiters", "lock", "scheduler")).isOne();
+            assertThat(scrape.value("overdue_waiters", "lock", "scheduler")).isZero();
+            assertThat(demo.log()).contains("pg_terminate_backend");
+
+            List<ProcessHandle> started = demo.process().descendants().toList();
+            demo.signal("TERM");
+            demo.awaitExit();
+            assertThat(started).isNotEmpty().noneMatch(ProcessHandle::isAlive);
+            assertThat(temporary).isEmptyDirectory();
+        }
+    }
+}
