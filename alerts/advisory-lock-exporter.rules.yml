@@ -58,13 +58,21 @@ groups:
           or
           max by (cluster, namespace, db_cluster, lock) (ALERTS{alertname="AdvisoryLockBlocking", alertstate="firing"})
           and on (cluster, namespace, db_cluster, lock) (
-            # A pause between retries, while the lock is still in use.
+            # A short pause between retries.
             (
-              max_over_time(advisory_lock_overdue_waiters[10m]) > 0
-              and on (cluster, namespace, db_cluster, member, lock) advisory_lock_holders + advisory_lock_waiters > 0
+              max_over_time(advisory_lock_overdue_waiters[2m]) > 0
+              and on (cluster, namespace, db_cluster, member, lock) advisory_lock_holders > 0
             )
             or
-            # A longer pause, while the hold is overdue, may be (as in AdvisoryLockForgotten), or is out of sight.
+            # A longer one, unless the queue has drained and the holder is new.
+            (
+              max_over_time(advisory_lock_overdue_waiters[10m]) > 0
+              and on (cluster, namespace, db_cluster, member, lock) (
+                advisory_lock_waiters > 0 or advisory_lock_held_age_upper_bound_seconds > 5 * 60
+              )
+            )
+            or
+            # Up to an hour, while the hold is overdue, may be (as in AdvisoryLockForgotten), or is out of sight.
             (
               max_over_time(advisory_lock_waiters[1h]) > 0
               and on (cluster, namespace, db_cluster, member, lock) (
@@ -209,7 +217,8 @@ groups:
           description: |-
             {{ $lock := printf "{cluster=%q,namespace=%q,db_cluster=%q,lock=%q}" $labels.cluster $labels.namespace $labels.db_cluster $labels.lock -}}
             The holder may still be working while another takes the lock, so the job may run twice. The exporter's log names the holder under event=interrupted.
-            {{- range printf "sort_desc(topk(3, topk by (member, database, key, mode, session) (1, max_over_time(advisory_lock_key_held_age_seconds%[1]s[15m])) and on (member) max_over_time(advisory_lock_interrupted_holds_total%[1]s[15m]) > 0 unless on (member, database, key, session) advisory_lock_key_held_age_seconds%[1]s))" $lock | query }}
+            {{- $gone := printf "max_over_time(advisory_lock_key_held_age_seconds%[1]s[15m]) unless advisory_lock_key_held_age_seconds%[1]s" $lock }}
+            {{- range printf "sort_desc(topk(3, topk by (member, database, key, mode, session) (1, (%s) and on (job, instance, member) advisory_lock_interrupted_holds_total%s > 0)))" $gone $lock | query }}
             - Key {{ printf "%q" .Labels.key }}{{ with .Labels.database }} in {{ printf "%q" . }}{{ end }} on {{ .Labels.member }} was held by session {{ .Labels.session }}
               {{- with .Labels.user }}, user {{ printf "%q" . }}{{ end }}{{ with .Labels.application }}, application {{ printf "%q" . }}{{ end }}
               {{- with .Labels.client }}, client {{ . }}{{ end }}, {{ .Labels.mode }} for {{ humanizeDuration .Value }}

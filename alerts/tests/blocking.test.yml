@@ -133,6 +133,80 @@ tests:
         exp_samples:
           - {labels: '{alertname="AdvisoryLockBlocking",severity="critical",db_cluster="billing",lock="job"}', value: 1}
 
+  - name: healthy traffic under the same name keeps the alert for ten minutes at most
+    # A gapless loop of transaction locks is old by both ages, but never overdue.
+    interval: 1m
+    input_series:
+      - *exporter
+      - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x29}
+      - {series: 'advisory_lock_hold_limit_seconds{instance="a",db_cluster="billing",lock="unnamed"}', values: 3600x29}
+      - {series: 'advisory_lock_holders{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 1x29}
+      - {series: 'advisory_lock_held_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 9000+60x29}
+      - {series: 'advisory_lock_held_age_upper_bound_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 9010+60x29}
+      - {series: 'advisory_lock_overdue_holds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 0x29}
+      - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 3x29}
+      - {series: 'advisory_lock_overdue_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 1x4 0x24}
+    alert_rule_test:
+      - {eval_time: 15m, alertname: AdvisoryLockBlocking, exp_alerts: []}
+    promql_expr_test:
+      - expr: *pages
+        eval_time: 29m
+        exp_samples:
+          - {labels: '{alertname="AdvisoryLockBlocking",severity="critical",db_cluster="billing",lock="unnamed"}', value: 1}
+
+  - name: contenders with a short max-wait page once, also while the hold is young
+    interval: 1m
+    input_series:
+      - *exporter
+      - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x15}
+      - {series: 'advisory_lock_hold_limit_seconds{instance="a",db_cluster="billing",lock="job"}', values: 7200x15}
+      - {series: 'advisory_lock_holders{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 1x15}
+      - {series: 'advisory_lock_held_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 0+60x15}
+      - {series: 'advisory_lock_held_age_upper_bound_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 10+60x15}
+      - {series: 'advisory_lock_overdue_holds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 0x15}
+      - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 0 1 0 1 0 1 0x5 1 0x2}
+      - {series: 'advisory_lock_overdue_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 0 1 0 1 0 1 0x5 1 0x2}
+    promql_expr_test:
+      - expr: *pages
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="AdvisoryLockBlocking",severity="critical",db_cluster="billing",lock="job"}', value: 1}
+
+  - name: a convoy behind short holds pages once, although its waits hover around max-wait
+    interval: 1m
+    input_series:
+      - *exporter
+      - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x19}
+      - {series: 'advisory_lock_holders{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 1x19}
+      - {series: 'advisory_lock_held_age_upper_bound_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 20x19}
+      - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 30x19}
+      - {series: 'advisory_lock_overdue_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 2x2 0x5 1x1 0x5 3x2}
+    promql_expr_test:
+      - expr: *pages
+        eval_time: 19m
+        exp_samples:
+          - {labels: '{alertname="AdvisoryLockBlocking",severity="critical",db_cluster="billing",lock="job"}', value: 1}
+
+  - name: it resolves soon after the waiter gets the lock, however long that one works
+    interval: 1m
+    input_series:
+      - *exporter
+      - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x19}
+      - {series: 'advisory_lock_hold_limit_seconds{instance="a",db_cluster="billing",lock="job"}', values: 7200x19}
+      - {series: 'advisory_lock_holders{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 1x19}
+      - {series: 'advisory_lock_held_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 600+60x4 50+60x14}
+      - {series: 'advisory_lock_held_age_upper_bound_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 610+60x4 60+60x14}
+      - {series: 'advisory_lock_overdue_holds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 0x19}
+      - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 1x4 0x14}
+      - {series: 'advisory_lock_overdue_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 1x4 0x14}
+    alert_rule_test:
+      - {eval_time: 7m, alertname: AdvisoryLockBlocking, exp_alerts: []}
+    promql_expr_test:
+      - expr: *pages
+        eval_time: 19m
+        exp_samples:
+          - {labels: '{alertname="AdvisoryLockBlocking",severity="critical",db_cluster="billing",lock="job"}', value: 1}
+
   - name: a waiter that is overdue for a moment does not page
     interval: 1m
     input_series:

@@ -42,7 +42,7 @@ tests:
     interval: 1m
     input_series:
       - *exporter
-      - {series: 'advisory_lock_duplicated_keys{instance="a",db_cluster="billing",lock="unnamed"}', values: 2x1}
+      - {series: 'advisory_lock_duplicated_keys{instance="a",db_cluster="billing",lock="unnamed"}', values: 2x1 0x2 1x1}
     alert_rule_test:
       - eval_time: 1m
         alertname: AdvisoryLockDuplicated
@@ -55,7 +55,7 @@ tests:
               runbook_url: docs/runbook.md#advisorylockduplicated
     promql_expr_test:
       - expr: *pages
-        eval_time: 1m
+        eval_time: 6m
         exp_samples:
           - {labels: '{alertname="AdvisoryLockDuplicated",severity="warning",db_cluster="billing",lock="unnamed"}', value: 1}
 
@@ -85,10 +85,48 @@ tests:
                 The holder may still be working while another takes the lock, so the job may run twice. The exporter's log names the holder under event=interrupted.
                 - Key "42" in "app" on pg-a:5432 was held by session 4711, user "billing", application "worker", client 10.0.0.7, exclusive for 19m 0s
               runbook_url: docs/runbook.md#advisorylockinterrupted
+      - eval_time: 45m
+        alertname: AdvisoryLockInterrupted
+        exp_alerts:
+          - exp_labels: {severity: warning, db_cluster: billing, lock: nightly}
+            exp_annotations:
+              summary: Lock nightly on billing was lost in a restart or failover
+              description: |-
+                The holder may still be working while another takes the lock, so the job may run twice. The exporter's log names the holder under event=interrupted.
+              runbook_url: docs/runbook.md#advisorylockinterrupted
       - {eval_time: 53m, alertname: AdvisoryLockInterrupted, exp_alerts: []}
     promql_expr_test:
       - expr: *pages
         eval_time: 59m
+        exp_samples:
+          - {labels: '{alertname="AdvisoryLockInterrupted",severity="warning",db_cluster="billing",lock="nightly"}', value: 1}
+
+  - name: the first notification names the holder although the other replica has not caught up
+    interval: 1m
+    input_series:
+      - *exporter
+      - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x3}
+      - {series: 'advisory_lock_interrupted_holds_total{instance="a",db_cluster="billing",member="pg-a:5432",lock="nightly"}', values: 0x1 1x1}
+      - series: 'advisory_lock_key_held_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="nightly",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+        values: 90x1 stale
+      - {series: 'advisory_lock_member_up{instance="b",db_cluster="billing",member="pg-a:5432"}', values: 1x3}
+      - {series: 'advisory_lock_interrupted_holds_total{instance="b",db_cluster="billing",member="pg-a:5432",lock="nightly"}', values: 0x2 1}
+      - series: 'advisory_lock_key_held_age_seconds{instance="b",db_cluster="billing",member="pg-a:5432",lock="nightly",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+        values: 90x2 stale
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: AdvisoryLockInterrupted
+        exp_alerts:
+          - exp_labels: {severity: warning, db_cluster: billing, lock: nightly}
+            exp_annotations:
+              summary: Lock nightly on billing was lost in a restart or failover
+              description: |-
+                The holder may still be working while another takes the lock, so the job may run twice. The exporter's log names the holder under event=interrupted.
+                - Key "42" in "app" on pg-a:5432 was held by session 4711, user "billing", application "worker", client 10.0.0.7, exclusive for 1m 30s
+              runbook_url: docs/runbook.md#advisorylockinterrupted
+    promql_expr_test:
+      - expr: *pages
+        eval_time: 3m
         exp_samples:
           - {labels: '{alertname="AdvisoryLockInterrupted",severity="warning",db_cluster="billing",lock="nightly"}', value: 1}
 

@@ -58,6 +58,7 @@ tests:
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 0x3}
       - {series: 'advisory_lock_member_problem{instance="a",db_cluster="billing",member="pg-a:5432",reason="lock_table_full"}', values: 1x3}
     alert_rule_test:
+      - {eval_time: 0m, alertname: AdvisoryLockTableFilling, exp_alerts: []}
       - eval_time: 1m
         alertname: AdvisoryLockTableFilling
         exp_alerts:
