@@ -15,12 +15,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of well-known tools: constants from {@code known-locks.txt}, and those of {@link Formulas}. */
 public final class Catalogue {
+    private static final int MOST_DATABASES = 10_000;
+
     private final Map<String, Policy> policies = new HashMap<>();
+
+    /** Computing a database's keys takes a dozen digests, too many to repeat for each new holder. */
+    private final Map<String, Formulas> formulasByDatabase = new ConcurrentHashMap<>();
+
     private final RuleList onPostgres;
     private final RuleList onMysql;
 
@@ -85,7 +92,10 @@ public final class Catalogue {
         }
         boolean named = form == Key.Form.FOLDED_NAME || form == Key.Form.CUT_NAME;
         Function<Key, @Nullable Policy> constants = (named ? onMysql : onPostgres).forHolder(holder, form);
-        Formulas formulas = new Formulas(holder.database());
+        if (formulasByDatabase.size() > MOST_DATABASES) {
+            formulasByDatabase.clear();
+        }
+        Formulas formulas = formulasByDatabase.computeIfAbsent(named ? "" : holder.database(), Formulas::new);
         return key -> {
             Policy constant = constants.apply(key);
             String computed = constant == null ? formulas.nameOf(key) : null;

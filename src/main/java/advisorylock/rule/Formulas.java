@@ -6,6 +6,9 @@ import advisorylock.lock.Key;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.zip.CRC32;
@@ -24,14 +27,29 @@ final class Formulas {
     private static final Set<Integer> PG_PARTMAN_PROCEDURES =
             Set.of(HashText.hash("pg_partman partition_data_proc"), HashText.hash("pg_partman undo_partition_proc"));
 
+    private static final List<String> PG_BOSS_SUFFIXES = List.of(
+            "",
+            "create-queue",
+            "delete-queue",
+            "queue-stats",
+            "queue-stats-insert",
+            "bamClaim",
+            "job_commonfailJobsByTimeout",
+            "job_commonfailJobsByHeartbeat",
+            "job_commondeletion",
+            "job_commoncleanupDependencies");
+
     /** A computed key below this could as well be a row id, so it names nothing. */
     private static final long SMALLEST_DISTINCTIVE = 1 << 24;
 
-    private final String database;
-    private @Nullable List<Computed> computed;
+    private final List<Computed> computed;
+    private final long[] computedKeys;
 
     Formulas(String database) {
-        this.database = database;
+        computed = fromDatabaseName(database).stream()
+                .sorted(Comparator.comparingLong(Computed::key))
+                .toList();
+        computedKeys = computed.stream().mapToLong(Computed::key).toArray();
     }
 
     @Nullable
@@ -53,28 +71,23 @@ final class Formulas {
         if (number >= FLYWAY_BASE + Integer.MIN_VALUE && number <= FLYWAY_BASE + Integer.MAX_VALUE) {
             return "flyway";
         }
-        if (computed == null) {
-            computed = fromDatabaseName();
-        }
-        for (int i = 0; i < computed.size(); i++) {
-            if (computed.get(i).key == number) {
-                return computed.get(i).name;
-            }
-        }
-        return null;
+
+        int found = Arrays.binarySearch(computedKeys, number);
+        return found < 0 ? null : computed.get(found).name;
     }
 
-    private List<Computed> fromDatabaseName() {
+    private static List<Computed> fromDatabaseName(String database) {
         String pgBoss = database + ".pgboss.pgboss";
-        return List.of(
+        List<Computed> keys = new ArrayList<>(List.of(
                 new Computed("rails_migrate", RAILS_SALT * crc32(database)),
                 new Computed("sqlx_migrate", SQLX_SALT * crc32(database)),
                 new Computed(
                         "golang_migrate",
                         (GOLANG_MIGRATE_SALT * crc32("public\0schema_migrations\0" + database)) & 0xFFFFFFFFL),
                 new Computed("grafana_migrate", (GOLANG_MIGRATE_SALT * crc32(database)) & 0xFFFFFFFFL),
-                new Computed("pg_boss", leadingBits("SHA-224", pgBoss)),
-                new Computed("pg_boss", leadingBits("MD5", pgBoss)));
+                new Computed("pg_boss", leadingBits("MD5", pgBoss))));
+        PG_BOSS_SUFFIXES.forEach(suffix -> keys.add(new Computed("pg_boss", leadingBits("SHA-224", pgBoss + suffix))));
+        return keys;
     }
 
     private static @Nullable String nameOfPair(int first) {
