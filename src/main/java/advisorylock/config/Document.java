@@ -29,6 +29,10 @@ final class Document {
     /** Each reference to another setting can double the size of the document. */
     private static final int MAX_REFERENCES = 8;
 
+    /** Twice what a token was measured to take, which leaves half the heap to the running daemon. */
+    private static final int HEAP_PER_TOKEN = 400;
+
+    private static final Pattern TOKEN = Pattern.compile("(?:#|//)[^\\n\"]*+|[\\w-]++|\\h++|[\\s\\S]");
     private static final Pattern REFERENCE =
             Pattern.compile("\\$\\{\\??[\\s\"]*+(?:sampling|unnamed|detail|known-locks|clusters|locks|web)[\\s\".}]");
     private static final Pattern MISSING_VARIABLE = Pattern.compile("\\$\\{([A-Z_][A-Z\\d_]*+)}");
@@ -36,7 +40,7 @@ final class Document {
     private final String name;
     private final Path directory;
     private final String text;
-    private final List<String> lines;
+    private List<String> lines = List.of();
     private final List<Mistake> mistakes = new ArrayList<>();
 
     private record Mistake(int line, String message) {}
@@ -45,11 +49,12 @@ final class Document {
         this.name = name;
         this.directory = directory;
         this.text = text;
-        this.lines = List.of(text.split("\n", -1));
     }
 
     /** The library's own messages quote the text around a mistake, which may be a password, so none is passed on. */
     Section parse(Map<String, String> environment, String... topLevelKeys) throws InvalidConfiguration {
+        refuseIfTooLargeForHeap();
+        lines = List.of(text.split("\n", -1));
         try {
             Config parsed = ConfigFactory.parseString(
                     text,
@@ -94,6 +99,16 @@ final class Document {
                     String.valueOf(e.getMessage()));
         } catch (StackOverflowError e) {
             throw fatal(0, "brackets or substitutions are nested too deeply");
+        }
+    }
+
+    /** The parser's memory goes by tokens, and running out of it in a reload would end the daemon. */
+    private void refuseIfTooLargeForHeap() throws InvalidConfiguration {
+        long tokens = TOKEN.matcher(text).results().count();
+        if (tokens * HEAP_PER_TOKEN > Runtime.getRuntime().maxMemory()) {
+            throw fatal(
+                    0,
+                    "the file has too many values and lines for the exporter's memory; shorten it, or raise the memory limit");
         }
     }
 

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,11 @@ public final class SettingsLoader {
 
     private static final int MAX_MEMBERS = 5_000;
     private static final int MAX_RULES = 1_000;
+
+    /** Each name has about ten series on each member. */
+    private static final int MAX_NAMES_ON_MEMBERS = 100_000;
+
+    private static final int HEAP_PER_NAME_ON_MEMBER = 8 * 1024;
 
     private final @Nullable Path file;
     private final Map<String, String> environment;
@@ -94,6 +100,13 @@ public final class SettingsLoader {
         }
         List<List<Endpoint>> members = members(document, clusters);
 
+        refuseTooManySeries(
+                document,
+                IntStream.range(0, clusters.size())
+                        .mapToLong(i -> members.get(i).size()
+                                * (1L + globalRules.size() + ownRules.get(i).size()))
+                        .sum());
+
         Section limits = root.section("unnamed", "max-hold", "max-wait");
         Policy unnamed = Policy.unnamed(
                 limits.orDefault("max-hold", RuleReader::limit), limits.orDefault("max-wait", RuleReader::limit));
@@ -142,6 +155,17 @@ public final class SettingsLoader {
             }
         }
         return members;
+    }
+
+    private static void refuseTooManySeries(Document document, long namesOnMembers) throws InvalidConfiguration {
+        long limit = Math.min(MAX_NAMES_ON_MEMBERS, Runtime.getRuntime().maxMemory() / HEAP_PER_NAME_ON_MEMBER);
+        if (namesOnMembers > limit) {
+            throw document.fatal(
+                    0,
+                    "members times lock names is " + namesOnMembers + ", each with about ten series, and the limit is "
+                            + limit + (limit < MAX_NAMES_ON_MEMBERS ? " with this much memory" : "")
+                            + "; move rules into the clusters that use them, or share the clusters among several exporters");
+        }
     }
 
     private static Set<Engine> engines(Stream<Endpoint> members) {

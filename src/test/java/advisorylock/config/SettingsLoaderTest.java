@@ -202,6 +202,11 @@ class SettingsLoaderTest {
                 .singleElement()
                 .asString()
                 .contains("limit of 5000");
+        assertThat(errors(CLUSTER.replace("@db", "@" + hosts.substring(0, hosts.indexOf(",h200,"))) + "locks = ["
+                        + rules + "]"))
+                .singleElement()
+                .asString()
+                .contains("members times lock names is 200200");
         assertThat(errors(CLUSTER + " ".repeat(4 << 20)))
                 .singleElement()
                 .asString()
