@@ -1,5 +1,6 @@
 package advisorylock.source.mysql;
 
+import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
 import advisorylock.source.mysql.Schema.Table;
 import java.sql.Connection;
@@ -18,6 +19,7 @@ final class Instruments {
     private static final String HISTORY = "events_statements_history";
     private static final List<String> CONSUMERS =
             List.of(GLOBAL, "thread_instrumentation", "events_statements_current", HISTORY);
+    private static final List<String> STATEMENT_CONSUMERS = CONSUMERS.subList(2, CONSUMERS.size());
     private static final String ADVICE =
             "Run the SQL as an administrator, and add the server options so that it lasts past a restart.";
 
@@ -45,7 +47,7 @@ final class Instruments {
     void explainBlindness(Connection connection, List<Problem> problems) throws SQLException {
         if (!login.isPerformanceSchemaOn()) {
             List<String> options = new ArrayList<>(List.of("performance_schema=ON", LOCK_OPTION));
-            options.addAll(consumerOptions(CONSUMERS.subList(2, CONSUMERS.size())));
+            options.addAll(consumerOptions(STATEMENT_CONSUMERS));
             problems.add(new Problem(
                     Problem.Reason.INSTRUMENTATION,
                     "performance_schema is off, so no lock can be seen",
@@ -62,15 +64,23 @@ final class Instruments {
                 "NAME",
                 "NAME = '" + LOCK_INSTRUMENT + "' AND ENABLED = 'NO'",
                 row -> off.add(row.getString(1)));
-        boolean likelyOff = schema.isDenied(Table.SETUP_INSTRUMENTS) && !schema.isDenied(Table.METADATA_LOCKS);
+        // Where a setting cannot be read, its default is assumed, so that one round of remedies is enough.
+        boolean offByDefault =
+                login.engine() == Engine.MARIADB || login.version().startsWith("5.");
+        boolean likelyOff =
+                schema.isDenied(Table.SETUP_INSTRUMENTS) && (offByDefault || !schema.isDenied(Table.METADATA_LOCKS));
         if (!off.isEmpty() || likelyOff) {
             problems.add(new Problem(
                     Problem.Reason.INSTRUMENTATION,
-                    "the instrument " + LOCK_INSTRUMENT + " is off, so no new lock can be seen",
+                    "the instrument " + LOCK_INSTRUMENT + (likelyOff ? " seems to be" : " is")
+                            + " off, so no new lock can be seen",
                     ADVICE + " Locks that are already held stay invisible until they are released.",
                     List.of("UPDATE performance_schema.setup_instruments SET ENABLED = 'YES' WHERE NAME = '"
                             + LOCK_INSTRUMENT + "';"),
                     List.of(LOCK_OPTION)));
+        }
+        if (login.engine() == Engine.MARIADB && schema.isDenied(Table.SETUP_CONSUMERS)) {
+            problems.add(consumersProblem(STATEMENT_CONSUMERS, "may be off, as they are by default"));
         }
         explainConsumers(problems);
     }
@@ -101,13 +111,17 @@ final class Instruments {
         String loss = consumersOff.contains(GLOBAL)
                 ? "no new lock can be seen"
                 : recordsStatements() ? "the age of a busy holder starts at first sight" : "ages start at first sight";
-        problems.add(new Problem(
+        problems.add(consumersProblem(consumersOff, "are off, so " + loss));
+    }
+
+    private static Problem consumersProblem(List<String> consumers, String verdict) {
+        return new Problem(
                 Problem.Reason.INSTRUMENTATION,
-                "the Performance Schema consumers " + String.join(", ", consumersOff) + " are off, so " + loss,
+                "the Performance Schema consumers " + String.join(", ", consumers) + " " + verdict,
                 ADVICE,
                 List.of("UPDATE performance_schema.setup_consumers SET ENABLED = 'YES' WHERE NAME IN ('"
-                        + String.join("', '", consumersOff) + "');"),
-                consumerOptions(consumersOff)));
+                        + String.join("', '", consumers) + "');"),
+                consumerOptions(consumers));
     }
 
     private static List<String> consumerOptions(List<String> consumers) {
