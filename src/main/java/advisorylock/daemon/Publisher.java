@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,10 +26,8 @@ final class Publisher implements Content {
     /** How far an answer may be behind the latest finished sample. */
     private static final long MAX_LAG = TimeUnit.MILLISECONDS.toNanos(950);
 
-    /** A round of samples is over when none has finished for this long. */
-    private static final long LULL = TimeUnit.MILLISECONDS.toNanos(30);
-
-    private static final long LONGEST_ROUND = TimeUnit.MILLISECONDS.toNanos(700);
+    /** A round of samples is over when every member has reported, or after this long. */
+    private static final long LONGEST_ROUND = TimeUnit.MILLISECONDS.toNanos(600);
 
     /** Keeps the process's own metrics current under a long sampling interval. */
     private static final long MAX_AGE = TimeUnit.SECONDS.toNanos(15);
@@ -41,22 +39,24 @@ final class Publisher implements Content {
     private final Exposition exposition;
     private final Threads threads;
     private final Map<Exposition.Format, Long> lastAskedFor = new ConcurrentHashMap<>();
-    private final AtomicBoolean refreshPlanned = new AtomicBoolean();
+    private final AtomicInteger changes = new AtomicInteger();
 
     /** When the first change happened that the newest page, finished or not, may lack. */
     private final AtomicLong firstChange = new AtomicLong(NONE);
 
-    private volatile long lastChange;
     private volatile @Nullable Page page;
 
     private final class Page {
         final Report report;
+        final int memberCount;
         final AtomicLong expiresAt;
         final Map<Exposition.Format, byte[]> encodings = new ConcurrentHashMap<>();
         private @Nullable MetricSnapshots metrics;
 
         Page(long now) {
-            report = Report.of(members.get(), now);
+            List<MemberReport> reports = members.get();
+            memberCount = reports.size();
+            report = Report.of(reports, now);
             expiresAt = new AtomicLong(Math.min(report.validUntil(), now + MAX_AGE));
         }
 
@@ -90,35 +90,31 @@ final class Publisher implements Content {
     /** A sample has finished, or the configuration has changed. */
     void changed() {
         long now = System.nanoTime();
-        lastChange = now;
-        firstChange.compareAndSet(NONE, now);
+        int count = changes.incrementAndGet();
+        boolean opensRound = firstChange.compareAndSet(NONE, now);
         lastAskedFor.values().removeIf(at -> now - at > SCRAPER_GONE);
         boolean scraped = !lastAskedFor.isEmpty();
         Page shown = page;
-        if (shown != null) {
-            shown.expireBy(scraped ? now + MAX_LAG : now);
+        if (shown == null) {
+            return;
         }
-        if (scraped && refreshPlanned.compareAndSet(false, true)) {
-            threads.later(LULL, this::refreshAfterRound);
+        shown.expireBy(scraped ? now + MAX_LAG : now);
+        long round = firstChange.get();
+        if (scraped && count == shown.memberCount) {
+            refresh(round);
+        } else if (scraped && opensRound) {
+            threads.later(LONGEST_ROUND, () -> refresh(round));
         }
     }
 
-    private void refreshAfterRound() {
-        long now = System.nanoTime();
-        long first = firstChange.get();
-        if (first != NONE && now - lastChange < LULL && now - first < LONGEST_ROUND) {
-            threads.later(LULL, this::refreshAfterRound);
-            return;
-        }
-        refreshPlanned.set(false);
-        synchronized (this) {
-            if (firstChange.get() != NONE) {
-                turnPage(lastAskedFor.keySet());
-            }
+    private synchronized void refresh(long round) {
+        if (round != NONE && firstChange.get() == round) {
+            turnPage(lastAskedFor.keySet());
         }
     }
 
     private Page turnPage(Set<Exposition.Format> formats) {
+        changes.set(0);
         firstChange.set(NONE);
         Page next = new Page(System.nanoTime());
         formats.forEach(next::encoded);

@@ -17,12 +17,17 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Set;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes reports, with the process's own metrics, in the formats that scrapers ask for. */
 public final class Exposition {
+
+    /** The library has as much again for each memory pool, which costs more to read than a sample. */
+    private static final Set<String> JVM_METRICS =
+            Set.of("jvm_memory_used_bytes", "jvm_memory_committed_bytes", "jvm_memory_max_bytes");
 
     /** The library's defaults, and not whatever a prometheus.properties on this machine says. */
     private final PrometheusProperties properties =
@@ -46,7 +51,8 @@ public final class Exposition {
 
     public synchronized MetricSnapshots collect(Report report, ExporterStatus status) {
         List<MetricSnapshot> all = snapshots.of(report, status);
-        process.scrape().forEach(all::add);
+        process.scrape(name -> !name.startsWith("jvm_") || JVM_METRICS.contains(name))
+                .forEach(all::add);
         return new MetricSnapshots(all);
     }
 

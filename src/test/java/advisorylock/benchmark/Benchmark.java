@@ -57,7 +57,7 @@ public final class Benchmark {
         try {
             long interval = load.interval().toNanos();
             int perWindow = (int) Math.max(2, Duration.ofSeconds(10).toNanos() / interval);
-            int warmUp = 2 * perWindow;
+            int warmUp = 3 * perWindow;
             Random random = new Random(1);
             long origin = System.nanoTime();
             for (int round = 1; round <= warmUp + WINDOWS * perWindow; round++) {

@@ -12,10 +12,18 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Locks to be sampled, by this many members, with this many rules. The interval leaves room for all contenders at once. */
-record Load(String name, Engine engine, int members, int rules, Duration interval, Staging staging) {
+/** Locks to be sampled, by this many members, with this many rules. */
+record Load(String name, Engine engine, int members, int rules, Size size, Staging staging) {
     private static final int HOLDERS = 50;
     private static final int WAITERS = 20;
+
+    /** What the server must have room for, and an interval that leaves time for all contenders at once. */
+    record Size(int sessions, int locksPerSession, int intervalSeconds) {
+        static final Size SMALL = new Size(100, 64, 1);
+        static final Size MEDIUM = new Size(100, 128, 1);
+        static final Size LARGE = new Size(100, 1024, 2);
+        static final Size CROWDED = new Size(600, 64, 1);
+    }
 
     /** Takes the locks, and returns what is to be done between two samples. */
     interface Staging {
@@ -26,38 +34,54 @@ record Load(String name, Engine engine, int members, int rules, Duration interva
         List<Load> loads = new ArrayList<>();
         for (int locks : new int[] {10, 1_000, 10_000, 100_000}) {
             loads.add(new Load(
-                    "postgresql-" + locks, Engine.POSTGRESQL, 1, 0, every(locks < 100_000 ? 1 : 2), steady(locks)));
+                    "postgresql-" + locks,
+                    Engine.POSTGRESQL,
+                    1,
+                    0,
+                    locks <= 1_000 ? Size.SMALL : locks <= 10_000 ? Size.MEDIUM : Size.LARGE,
+                    steady(locks)));
         }
         for (int members : new int[] {100, 200, 1_000}) {
             loads.add(new Load(
-                    "members-" + members, Engine.POSTGRESQL, members, 0, every(members < 1_000 ? 3 : 10), steady(10)));
+                    "members-" + members,
+                    Engine.POSTGRESQL,
+                    members,
+                    0,
+                    new Size(members + 100, 64, members < 1_000 ? 3 : 10),
+                    steady(10)));
         }
-        loads.add(new Load("mysql-10000", Engine.MYSQL, 1, 0, every(1), steady(10_000)));
-        loads.add(new Load("mysql-100000", Engine.MYSQL, 1, 0, every(2), steady(100_000)));
-        loads.add(new Load("mariadb-10000", Engine.MARIADB, 1, 0, every(1), steady(10_000)));
+        loads.add(new Load("mysql-10000", Engine.MYSQL, 1, 0, Size.MEDIUM, steady(10_000)));
+        loads.add(new Load("mysql-100000", Engine.MYSQL, 1, 0, Size.LARGE, steady(100_000)));
+        loads.add(new Load("mariadb-10000", Engine.MARIADB, 1, 0, Size.MEDIUM, steady(10_000)));
         loads.add(new Load(
-                "all-new-100000", Engine.POSTGRESQL, 1, 0, every(2), server -> churning(server, 2_000, 2_000)));
-        loads.add(
-                new Load("some-new-100000", Engine.POSTGRESQL, 1, 0, every(2), server -> churning(server, 2_000, 20)));
+                "all-new-100000", Engine.POSTGRESQL, 1, 0, Size.LARGE, server -> churning(server, 2_000, 2_000)));
         loads.add(new Load(
-                "rules-1000-all-new", Engine.POSTGRESQL, 1, 1_000, every(2), server -> churning(server, 2_000, 2_000)));
-        loads.add(new Load("rules-1000", Engine.POSTGRESQL, 1, 1_000, every(2), steady(100_000)));
-        loads.add(new Load("sessions-500", Engine.POSTGRESQL, 1, 0, every(1), spread(500, 1, 0)));
-        loads.add(new Load("waiters-500", Engine.POSTGRESQL, 1, 0, every(1), spread(1, 1, 500)));
-        loads.add(new Load("relation-locks-50000", Engine.POSTGRESQL, 1, 0, every(1), Load::relationLocks));
+                "some-new-100000", Engine.POSTGRESQL, 1, 0, Size.LARGE, server -> churning(server, 2_000, 20)));
+        loads.add(new Load(
+                "rules-1000-all-new",
+                Engine.POSTGRESQL,
+                1,
+                1_000,
+                Size.LARGE,
+                server -> churning(server, 2_000, 2_000)));
+        loads.add(new Load("rules-1000", Engine.POSTGRESQL, 1, 1_000, Size.LARGE, steady(100_000)));
+        loads.add(new Load("sessions-500", Engine.POSTGRESQL, 1, 0, Size.CROWDED, spread(500, 1, 0)));
+        loads.add(new Load("waiters-500", Engine.POSTGRESQL, 1, 0, Size.CROWDED, spread(1, 1, 500)));
+        loads.add(new Load("relation-locks-50000", Engine.POSTGRESQL, 1, 0, Size.LARGE, Load::relationLocks));
         return loads;
     }
 
-    private static Duration every(int seconds) {
-        return Duration.ofSeconds(seconds);
+    Duration interval() {
+        return Duration.ofSeconds(size.intervalSeconds);
     }
 
     Server startServer() {
         Launcher launcher = Launchers.first(engine);
-        int connections = Math.max(600, members + 100);
+        // Reading pg_locks walks the whole lock table, so that is no larger than the load needs.
+        String connections = "max_connections=" + size.sessions;
         return engine.isPostgres()
-                ? launcher.start("max_connections=" + connections, "max_locks_per_transaction=256")
-                : launcher.start("max_connections=" + connections);
+                ? launcher.start(connections, "max_locks_per_transaction=" + size.locksPerSession)
+                : launcher.start(connections);
     }
 
     /** Exact keys, families of keys and applications in equal parts, none of which match. */
