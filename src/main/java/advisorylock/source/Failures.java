@@ -33,7 +33,7 @@ public final class Failures {
         List<Throwable> causes = Stream.<Throwable>iterate(error, Objects::nonNull, Throwable::getCause)
                 .limit(20)
                 .toList();
-        Problem problem = classify(causes, endpoint, dialect, link.timedOut());
+        Problem problem = classify(causes, endpoint, dialect, link);
         String message = link.scrub(problem.message()).lines().findFirst().orElse("");
         return new Problem(
                 problem.reason(),
@@ -43,7 +43,7 @@ public final class Failures {
                 problem.serverOptions());
     }
 
-    private static Problem classify(List<Throwable> causes, Endpoint endpoint, Dialect dialect, boolean timedOut) {
+    private static Problem classify(List<Throwable> causes, Endpoint endpoint, Dialect dialect, Link link) {
         Throwable root = causes.get(causes.size() - 1);
         String detail = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
         if (root instanceof BadValue) {
@@ -59,7 +59,10 @@ public final class Failures {
                 return known.get();
             }
         }
-        if (timedOut || has(causes, SocketTimeoutException.class)) {
+        if (has(causes, UnknownHostException.class)) {
+            return new Problem(Reason.CONNECT, "the host name does not resolve", "Check the host in url, and DNS.");
+        }
+        if (link.timedOut() || has(causes, SocketTimeoutException.class)) {
             return timeout("no answer within sampling.timeout");
         }
         if (has(causes, SSLException.class)
@@ -67,17 +70,27 @@ public final class Failures {
                 && !has(causes, EOFException.class)) {
             return tls(causes, detail, endpoint);
         }
-        if (has(causes, UnknownHostException.class)) {
-            return new Problem(Reason.CONNECT, "the host name does not resolve", "Check the host in url, and DNS.");
+        // In TLS 1.3 the server judges our certificate after the handshake, and may hang up before we read why.
+        if (link.failedInTlsLogin() && endpoint.tlsFiles().certificate() != null) {
+            return new Problem(
+                    Reason.TLS,
+                    "the server ended the TLS connection during the login: " + detail,
+                    "Check that it trusts the CA of the client certificate in tls.cert-file, and that this is not out of date.");
         }
-        boolean connectionError = causes.stream()
-                .anyMatch(cause -> cause instanceof SQLException sql
-                        && String.valueOf(sql.getSQLState()).startsWith("08"));
+        boolean connectionError =
+                causes.stream().anyMatch(cause -> cause instanceof SQLException sql && isAboutConnection(sql));
         if (connectionError || has(causes, IOException.class)) {
             return connect(root instanceof EOFException ? "the server closed the connection" : detail);
         }
         return new Problem(
                 Reason.OTHER, detail, "Look in the server's log. The exporter tries again at the next sample.");
+    }
+
+    /** 08P01 is a protocol violation, but PgBouncer also ends connections with it, as FATAL. */
+    private static boolean isAboutConnection(SQLException error) {
+        String state = String.valueOf(error.getSQLState());
+        return state.startsWith("08")
+                && !(state.equals("08P01") && String.valueOf(error.getMessage()).startsWith("ERROR"));
     }
 
     private static Problem tls(List<Throwable> causes, String detail, Endpoint endpoint) {

@@ -1,23 +1,25 @@
 package advisorylock.source;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Notices when a host name leads somewhere new. It looks names up in the background, since a resolver can hang. */
+/** Knows where a host name leads. It looks names up in the background, one at a time, since a resolver can hang. */
 final class HostWatch {
     private static final long PERIOD = TimeUnit.SECONDS.toNanos(5);
 
     private final String host;
     private final Executor lookups;
     private final boolean literal;
-    private long askedAt = System.nanoTime();
-    private CompletableFuture<Optional<InetAddress>> abandoned = CompletableFuture.completedFuture(Optional.empty());
+    private long askedAt;
+
+    /** Empty if the name does not resolve. */
+    private CompletableFuture<List<InetAddress>> addresses = CompletableFuture.completedFuture(List.of());
 
     HostWatch(String host, Executor lookups) {
         this.host = host;
@@ -25,28 +27,45 @@ final class HostWatch {
         this.literal = host.contains(":") || host.chars().allMatch(c -> c == '.' || Character.isDigit(c));
     }
 
-    /** Whether the name no longer has the address that is in use, as far as is known yet. */
-    boolean hasMovedFrom(@Nullable InetAddress inUse) {
-        if (literal || inUse == null || !abandoned.isDone()) {
-            return false;
+    /** Leaves the address in the JVM's cache, where the driver, whose own lookup has no timeout, then finds it. */
+    void awaitAddress(long deadline) throws IOException {
+        if (literal) {
+            return;
         }
-        if (abandoned.join().equals(Optional.of(inUse))) {
-            abandoned = CompletableFuture.completedFuture(Optional.empty());
-            return true;
+        lookUp();
+        if (addresses
+                .copy()
+                .completeOnTimeout(List.of(), deadline - System.nanoTime(), TimeUnit.NANOSECONDS)
+                .join()
+                .isEmpty()) {
+            throw new UnknownHostException(host);
         }
-        if (System.nanoTime() - askedAt > PERIOD) {
-            askedAt = System.nanoTime();
-            abandoned = CompletableFuture.supplyAsync(() -> Optional.of(inUse).filter(this::isAbandoned), lookups);
-        }
-        return false;
     }
 
-    private boolean isAbandoned(InetAddress address) {
-        try {
-            return !List.of(InetAddress.getAllByName(host)).contains(address);
-        } catch (UnknownHostException e) {
-            // A working connection outlives a resolver that is down.
+    /** Whether the name no longer has the address that is in use. A connection outlives a resolver that is down. */
+    boolean hasMovedFrom(@Nullable InetAddress inUse) {
+        if (literal || inUse == null) {
             return false;
+        }
+        List<InetAddress> known = addresses.getNow(List.of());
+        if (System.nanoTime() - askedAt > PERIOD) {
+            lookUp();
+        }
+        return !known.isEmpty() && !known.contains(inUse);
+    }
+
+    private void lookUp() {
+        if (addresses.isDone()) {
+            askedAt = System.nanoTime();
+            addresses = CompletableFuture.supplyAsync(this::resolve, lookups);
+        }
+    }
+
+    private List<InetAddress> resolve() {
+        try {
+            return List.of(InetAddress.getAllByName(host));
+        } catch (UnknownHostException e) {
+            return List.of();
         }
     }
 }

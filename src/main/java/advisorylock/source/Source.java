@@ -8,6 +8,7 @@ import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
 import advisorylock.lock.Session;
 import advisorylock.rule.Rules;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -30,18 +31,15 @@ public final class Source implements AutoCloseable {
 
     private final Dialect dialect;
     private final Link link;
-    private final HostWatch hostWatch;
 
     /** Keeps the members of a large fleet from all logging in again at once. */
     private final double shareOfAge = ThreadLocalRandom.current().nextDouble(0.75, 1);
 
     private @Nullable Server lastServer;
 
-    public Source(Endpoint endpoint, Dialect dialect, ScheduledExecutorService housekeeping, Executor lookups) {
-
+    public Source(Endpoint endpoint, Dialect dialect, ScheduledExecutorService timer, Executor lookups) {
         this.dialect = dialect;
-        this.link = new Link(endpoint, dialect, housekeeping);
-        this.hostWatch = new HostWatch(endpoint.address().host(), lookups);
+        this.link = new Link(endpoint, dialect, timer, lookups);
     }
 
     /** Reconnects at the next sample if the user, password or TLS has changed. The address stays the same. */
@@ -52,9 +50,6 @@ public final class Source implements AutoCloseable {
     /** Returns or throws within the timeout, with at most one attempt to log in. */
     public Sample sample(Settings.Sampling settings, Rules rules) throws SampleFailure {
         try {
-            if (hostWatch.hasMovedFrom(link.remoteAddress())) {
-                link.disconnect();
-            }
             Sample sample = link.use(
                     settings.timeout(), (connection, fresh) -> dialect.sample(connection, fresh, settings, rules));
             boolean roleChanged = lastServer != null
@@ -64,8 +59,14 @@ public final class Source implements AutoCloseable {
                 link.disconnect();
             }
             return sample;
-        } catch (SQLException | RuntimeException e) {
-            throw new SampleFailure(List.of(Failures.explain(e, link.endpoint(), dialect, link)), null);
+        } catch (SQLException | IOException | RuntimeException e) {
+            Problem problem = Failures.explain(e, link.endpoint(), dialect, link);
+            // After an unchecked exception the driver may be halfway through an answer.
+            if (e instanceof RuntimeException
+                    || (isConnectionOld(false) && problem.reason() != Problem.Reason.LOCK_TABLE_FULL)) {
+                link.disconnect();
+            }
+            throw new SampleFailure(List.of(problem), null);
         } catch (SampleFailure blind) {
             if (isConnectionOld(false)) {
                 link.disconnect();

@@ -8,13 +8,16 @@ import advisorylock.config.Endpoint.TlsMode;
 import advisorylock.config.TlsFiles;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.Proxy;
 import java.net.Socket;
 import java.security.cert.X509Certificate;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Properties;
-import java.util.function.LongSupplier;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
@@ -32,15 +35,26 @@ public final class Wire {
     /** Drivers make their socket factories by reflection, on the thread that connects. */
     private static final ThreadLocal<Wire> CONNECTING = new ThreadLocal<>();
 
+    private static final long GOODBYE = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** Closing it calls the cut off. */
+    interface Alarm extends AutoCloseable {
+        @Override
+        void close();
+    }
+
     private final Endpoint endpoint;
-    private final LongSupplier remainingNanos;
+    private final ScheduledExecutorService timer;
     private final long openedAt = System.nanoTime();
     private volatile @Nullable Socket socket;
+    private volatile @Nullable Connection connection;
     private volatile boolean encrypted;
+    private volatile boolean cut;
+    private boolean loginFailed;
 
-    Wire(Endpoint endpoint, LongSupplier remainingNanos) {
+    Wire(Endpoint endpoint, ScheduledExecutorService timer) {
         this.endpoint = endpoint;
-        this.remainingNanos = remainingNanos;
+        this.timer = timer;
     }
 
     public static Wire current() {
@@ -50,8 +64,11 @@ public final class Wire {
     Connection connect(Driver driver, String url, Properties properties) throws SQLException {
         CONNECTING.set(this);
         try {
-            return driver.connect(url, properties);
+            Connection opened = driver.connect(url, properties);
+            connection = opened;
+            return opened;
         } catch (SQLException | RuntimeException e) {
+            loginFailed = true;
             cut();
             throw e;
         } finally {
@@ -59,11 +76,14 @@ public final class Wire {
         }
     }
 
-    /** An unconnected socket. */
+    /** An unconnected socket. Drivers ask again after some failures, and get a closed one if the wire was cut. */
     public Socket newSocket() {
-        Socket created = new DeadlineSocket(remainingNanos);
+        Socket created = new Socket(Proxy.NO_PROXY);
         socket = created;
         encrypted = false;
+        if (cut) {
+            cut();
+        }
         return created;
     }
 
@@ -101,6 +121,10 @@ public final class Wire {
                 : verifiesCa() ? "TLS with CA verified" : "TLS, not verified";
     }
 
+    boolean failedInTlsLogin() {
+        return encrypted && loginFailed;
+    }
+
     long openedAt() {
         return openedAt;
     }
@@ -112,7 +136,33 @@ public final class Wire {
         return open == null || open.isClosed() ? null : open.getInetAddress();
     }
 
+    boolean isOpen() {
+        return remoteAddress() != null;
+    }
+
+    /** The drivers' own timeouts apply to each read, double over TLS, and end neither a write nor a trickle. */
+    Alarm cutAt(long deadline) {
+        Future<?> pending = timer.schedule(this::cut, deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        return () -> pending.cancel(false);
+    }
+
+    /** Says goodbye if it still can, since MySQL logs and counts a connection that just ends. */
+    void hangUp() {
+        Connection open = connection;
+        connection = null;
+        if (open != null) {
+            try (Alarm unused = cutAt(System.nanoTime() + GOODBYE)) {
+                open.close();
+            } catch (SQLException e) {
+                // The cut below ends it.
+            }
+        }
+        cut();
+    }
+
+    /** Never blocks. Whatever waits on the socket fails at once. */
     void cut() {
+        cut = true;
         Socket open = socket;
         try {
             if (open != null) {
