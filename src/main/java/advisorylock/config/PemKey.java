@@ -6,8 +6,10 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
+import java.security.interfaces.RSAKey;
 import java.security.spec.PKCS8EncodedKeySpec;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.openssl.PEMKeyPair;
@@ -22,22 +24,27 @@ final class PemKey {
         String algorithm = certificate.getPublicKey().getAlgorithm();
         try {
             PrivateKey key = KeyFactory.getInstance(algorithm).generatePrivate(new PKCS8EncodedKeySpec(pkcs8(file)));
-            Signature signature = Signature.getInstance(
-                    switch (algorithm) {
-                        case "RSA", "RSASSA-PSS" -> "SHA256withRSA";
-                        case "EC" -> "SHA256withECDSA";
-                        default -> algorithm;
-                    });
-            signature.initSign(key);
-            byte[] signed = signature.sign();
-            signature.initVerify(certificate.getPublicKey());
-            if (signature.verify(signed)) {
+            if (arePair(key, certificate.getPublicKey())) {
                 return key;
             }
             throw mismatch(file);
         } catch (GeneralSecurityException e) {
             throw mismatch(file);
         }
+    }
+
+    private static boolean arePair(PrivateKey key, PublicKey certified) throws GeneralSecurityException {
+        if (key instanceof RSAKey own && certified instanceof RSAKey other) {
+            return own.getModulus().equals(other.getModulus());
+        }
+        Signature signature =
+                Signature.getInstance(key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : key.getAlgorithm());
+        signature.initSign(key);
+        signature.update(certified.getEncoded());
+        byte[] signed = signature.sign();
+        signature.initVerify(certified);
+        signature.update(certified.getEncoded());
+        return signature.verify(signed);
     }
 
     private static BadValue mismatch(Path file) {

@@ -60,7 +60,7 @@ public final class Daemon implements AutoCloseable {
         Exposition exposition = new Exposition();
         Publisher content = new Publisher(fleet::reports, () -> status, exposition, threads);
         publisher = content;
-        web.start(content, exposition, threads.workers(), Log::bug);
+        web.start(content, exposition, threads.workers(), threads.timer(), Log::bug);
         Log.info(
                 "listening",
                 "address",
@@ -102,15 +102,21 @@ public final class Daemon implements AutoCloseable {
             status = new ExporterStatus(status.version(), true, Instant.now());
             logLoaded("configuration reloaded");
         } catch (InvalidConfiguration e) {
-            if (!e.errors().equals(refusal)) {
-                e.errors()
-                        .forEach(error ->
-                                Log.error("reload refused; the last good configuration keeps running", "error", error));
-            }
-            refusal = e.errors();
-            status = new ExporterStatus(status.version(), false, status.loadedAt());
+            refuse(e.errors());
+        } catch (RuntimeException e) {
+            Log.bug(e);
+            refuse(List.of("the file could not be loaded because of an internal error"));
         }
         changed();
+    }
+
+    private void refuse(List<String> errors) {
+        if (!errors.equals(refusal)) {
+            errors.forEach(
+                    error -> Log.error("reload refused; the last good configuration keeps running", "error", error));
+        }
+        refusal = errors;
+        status = new ExporterStatus(status.version(), false, status.loadedAt());
     }
 
     private static Access access(Settings from, @Nullable Access previous) throws InvalidConfiguration {
@@ -139,7 +145,9 @@ public final class Daemon implements AutoCloseable {
         try {
             if (configFile.map(FileWatch::hasSettledAfterChange).orElse(false)) {
                 reload();
-            } else if (!refusal.isEmpty() && ++watches % WATCHES_BETWEEN_RETRIES == 0) {
+            } else if (!refusal.isEmpty()
+                    && !configFile.map(FileWatch::isChanging).orElse(false)
+                    && ++watches % WATCHES_BETWEEN_RETRIES == 0) {
                 tryToReload();
             }
             rotateWebCredentials();

@@ -1,29 +1,36 @@
 package advisorylock.daemon;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Arrays;
-import java.util.List;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
 
-/** Tells when a file has changed, also behind a symbolic link that was swapped, as Kubernetes does it. */
+/**
+ * Tells when a file has changed, also behind a symbolic link that was swapped, as Kubernetes does it. It goes by the
+ * content, since some tools keep a file's time and others rewrite the same text all the time.
+ */
 final class FileWatch {
+    private static final long UNREADABLE = -1;
+
+    /** Far more than a configuration may have. */
+    private static final long MAX_BYTES = 16 << 20;
+
     private final Path file;
-    private List<?> accepted;
-    private List<?> lastSeen;
+    private long accepted;
+    private long lastSeen;
 
     /** Made before the file is first read, so that no change slips between. */
     FileWatch(Path file) {
         this.file = file;
-        this.accepted = stamp();
-        this.lastSeen = accepted;
+        accept();
     }
 
     /** True once for each change, when two calls running have seen the same: a file half written must not be loaded. */
     boolean hasSettledAfterChange() {
-        List<?> now = stamp();
-        boolean settled = now.equals(lastSeen) && !now.equals(accepted);
+        long now = checksum();
+        boolean settled = now == lastSeen && now != accepted;
         lastSeen = now;
         if (settled) {
             accepted = now;
@@ -31,20 +38,27 @@ final class FileWatch {
         return settled;
     }
 
-    /** The file is about to be read for another reason. */
-    void accept() {
-        accepted = stamp();
+    /** Whether the latest look found a change that has yet to settle. */
+    boolean isChanging() {
+        return lastSeen != accepted;
     }
 
-    private List<?> stamp() {
-        try {
-            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+    /** The file is about to be read for another reason. */
+    void accept() {
+        accepted = checksum();
+        lastSeen = accepted;
+    }
+
+    private long checksum() {
+        try (CheckedOutputStream sum = new CheckedOutputStream(OutputStream.nullOutputStream(), new CRC32C())) {
             // A pipe, as from a shell's <(...), can be read only once.
-            return attributes.isRegularFile()
-                    ? Arrays.asList(attributes.fileKey(), attributes.size(), attributes.lastModifiedTime())
-                    : List.of("not a file");
+            if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
+                return UNREADABLE;
+            }
+            Files.copy(file, sum);
+            return sum.getChecksum().getValue();
         } catch (IOException e) {
-            return List.of();
+            return UNREADABLE;
         }
     }
 }

@@ -10,13 +10,13 @@ import io.prometheus.metrics.model.registry.MetricNameFilter;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.IOException;
 import java.net.URLDecoder;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -27,6 +27,9 @@ final class Routes implements HttpHandler {
 
     /** The server copies each write into a buffer of twice its size, and keeps that for the connection. */
     private static final int WRITE_BYTES = 32 * 1024;
+
+    /** How much of the heap may wait for slow readers before no more is built. */
+    private static final long MAX_UNSENT_BYTES = Runtime.getRuntime().maxMemory() / 16;
 
     private static final String LANDING_PAGE = """
             <!DOCTYPE html>
@@ -43,9 +46,11 @@ final class Routes implements HttpHandler {
             </html>
             """;
 
-    private record Answer(int status, String contentType, ByteBuffer body) {
+    /** A body that was {@code built} for one request stays in memory for as long as its client takes to read it. */
+    @SuppressWarnings("ArrayRecordComponent") // answers are never compared
+    private record Answer(int status, String contentType, byte[] body, boolean built) {
         static Answer text(int status, String text) {
-            return new Answer(status, "text/plain; charset=utf-8", UTF_8.encode(text + "\n"));
+            return new Answer(status, "text/plain; charset=utf-8", (text + "\n").getBytes(UTF_8), false);
         }
     }
 
@@ -56,6 +61,8 @@ final class Routes implements HttpHandler {
 
     /** Listings are built for each request, so few are built at once. */
     private final Semaphore building = new Semaphore(2);
+
+    private final AtomicLong unsentBytes = new AtomicLong();
 
     Routes(Content content, Exposition exposition, Supplier<Access> access, Consumer<RuntimeException> errors) {
         this.content = content;
@@ -74,7 +81,11 @@ final class Routes implements HttpHandler {
                 errors.accept(e);
                 answer = Answer.text(500, "The exporter failed to answer; see its log.");
             }
-            send(exchange, answer);
+            try {
+                send(exchange, answer);
+            } finally {
+                unsentBytes.addAndGet(answer.built ? -answer.body.length : 0);
+            }
         }
     }
 
@@ -94,6 +105,8 @@ final class Routes implements HttpHandler {
         }
         Access current = access.get();
         if (!current.acceptsCertificateOf(exchange)) {
+            // Only a new handshake can bring one, and a scraper would keep this connection for ever.
+            exchange.getResponseHeaders().set("Connection", "close");
             return Answer.text(403, "A client certificate is required.");
         }
         if (!current.acceptsTokenOf(exchange)) {
@@ -103,7 +116,7 @@ final class Routes implements HttpHandler {
         return switch (path) {
             case "/metrics" -> metrics(exchange);
             case "/api/v1/locks" -> locks(query(exchange));
-            default -> new Answer(200, "text/html; charset=utf-8", UTF_8.encode(LANDING_PAGE));
+            default -> new Answer(200, "text/html; charset=utf-8", LANDING_PAGE.getBytes(UTF_8), false);
         };
     }
 
@@ -113,13 +126,14 @@ final class Routes implements HttpHandler {
                 .anyMatch(encodings -> encodings.contains("gzip"));
         Exposition.Format format = exposition.negotiate(request.getFirst("Accept"), gzip);
         List<String> names = query(exchange).get("name[]");
-        byte[] body = names == null
-                ? content.scrape(format)
-                : build(() -> Exposition.encode(only(names, content.metrics()), format));
-        if (gzip) {
+        String type = format.writer().getContentType();
+        Answer answer = names == null
+                ? new Answer(200, type, content.scrape(format), false)
+                : build(type, () -> Exposition.encode(only(names, content.metrics()), format));
+        if (gzip && answer.status == 200) {
             exchange.getResponseHeaders().set("Content-Encoding", "gzip");
         }
-        return new Answer(200, format.writer().getContentType(), ByteBuffer.wrap(body));
+        return answer;
     }
 
     private static MetricSnapshots only(List<String> names, MetricSnapshots all) {
@@ -139,15 +153,20 @@ final class Routes implements HttpHandler {
             return Answer.text(400, "limit must be a whole number; at most " + MAX_LIMIT + " locks are listed.");
         }
         int most = limit.isEmpty() ? DEFAULT_LIMIT : Math.min(MAX_LIMIT, Integer.parseInt(limit));
-        byte[] body = build(
+        return build(
+                "application/json",
                 () -> LocksJson.encode(content.report().list(first(query, "db_cluster"), first(query, "lock"), most)));
-        return new Answer(200, "application/json", ByteBuffer.wrap(body));
     }
 
-    private byte[] build(Supplier<byte[]> body) {
+    private Answer build(String contentType, Supplier<byte[]> builder) {
         building.acquireUninterruptibly();
         try {
-            return body.get();
+            if (unsentBytes.get() > MAX_UNSENT_BYTES) {
+                return Answer.text(503, "Other clients are still reading large answers; try again shortly.");
+            }
+            byte[] body = builder.get();
+            unsentBytes.addAndGet(body.length);
+            return new Answer(200, contentType, body, true);
         } finally {
             building.release();
         }
@@ -175,11 +194,10 @@ final class Routes implements HttpHandler {
     private static void send(HttpExchange exchange, Answer answer) throws IOException {
         exchange.getResponseHeaders().set("Content-Type", answer.contentType);
         exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
-        int length = exchange.getRequestMethod().equals("HEAD") ? 0 : answer.body.remaining();
+        int length = exchange.getRequestMethod().equals("HEAD") ? 0 : answer.body.length;
         exchange.sendResponseHeaders(answer.status, length == 0 ? -1 : length);
-        int offset = answer.body.arrayOffset();
         for (int sent = 0; sent < length; sent += WRITE_BYTES) {
-            exchange.getResponseBody().write(answer.body.array(), offset + sent, Math.min(WRITE_BYTES, length - sent));
+            exchange.getResponseBody().write(answer.body, sent, Math.min(WRITE_BYTES, length - sent));
         }
     }
 }

@@ -9,13 +9,22 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 
 /** The web port. Each connection can have a thread, so that stalled clients cannot keep others waiting. */
 public final class WebServer implements AutoCloseable {
-    private static final int MAX_CONNECTIONS = 1024;
+
+    /** A connection takes up to 128 KiB of heap with TLS, and all of them together may take half. */
+    private static final int MAX_CONNECTIONS =
+            (int) Math.min(1024, Runtime.getRuntime().maxMemory() / (256 << 10));
+
+    private static final String RESPONSE_SECONDS = "sun.net.httpserver.maxRspTime";
 
     private final HttpServer server;
     private final Address address;
@@ -26,7 +35,7 @@ public final class WebServer implements AutoCloseable {
         Map.of(
                         "sun.net.httpserver.maxReqTime",
                         "5",
-                        "sun.net.httpserver.maxRspTime",
+                        RESPONSE_SECONDS,
                         "30",
                         "sun.net.httpserver.nodelay",
                         "true",
@@ -54,10 +63,26 @@ public final class WebServer implements AutoCloseable {
         address = new Address(listenAddress.host(), server.getAddress().getPort());
     }
 
-    public void start(Content content, Exposition exposition, Executor threads, Consumer<RuntimeException> errors) {
+    public void start(
+            Content content,
+            Exposition exposition,
+            Executor threads,
+            ScheduledExecutorService timer,
+            Consumer<RuntimeException> errors) {
         server.createContext("/", new Routes(content, exposition, this::access, errors));
-        server.setExecutor(threads);
+        server.setExecutor(exchange -> threads.execute(() -> runWithTimeLimit(exchange, timer)));
         server.start();
+    }
+
+    /**
+     * The JDK's own limit cannot end a TLS client that has stopped reading: it queues behind the blocked write to say
+     * goodbye, holding a lock that every request needs. An interrupt closes the connection outright.
+     */
+    private static void runWithTimeLimit(Runnable exchange, ScheduledExecutorService timer) {
+        FutureTask<?> task = new FutureTask<>(exchange, null);
+        Future<?> limit = timer.schedule(() -> task.cancel(true), Long.getLong(RESPONSE_SECONDS), TimeUnit.SECONDS);
+        task.run();
+        limit.cancel(false);
     }
 
     /** With the port that was picked, if it was 0. */
