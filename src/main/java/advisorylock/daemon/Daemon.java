@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The running exporter: its members, its web port, and the reloading of both. */
 public final class Daemon implements AutoCloseable {
-    private static final long WATCH_PERIOD = TimeUnit.SECONDS.toNanos(2);
+    private static final long WATCH_PERIOD = TimeUnit.SECONDS.toNanos(3);
 
     /** A refused file may be waiting for another, such as a Secret that is mounted a moment later. */
-    private static final int WATCHES_BETWEEN_RETRIES = 4;
+    private static final int WATCHES_BETWEEN_RETRIES = 3;
 
     private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(2);
 

@@ -37,6 +37,8 @@ public final class WebServer implements AutoCloseable {
                         "5",
                         RESPONSE_SECONDS,
                         "30",
+                        "sun.net.httpserver.timerMillis",
+                        "2000",
                         "sun.net.httpserver.nodelay",
                         "true",
                         "sun.net.httpserver.idleInterval",

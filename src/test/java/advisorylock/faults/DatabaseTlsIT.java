@@ -9,13 +9,16 @@ import advisorylock.harness.Configs;
 import advisorylock.harness.Engine;
 import advisorylock.harness.Exporter;
 import advisorylock.harness.Launcher;
+import advisorylock.harness.Launchers;
 import advisorylock.harness.OnServers;
+import advisorylock.harness.PgBouncer;
 import advisorylock.harness.Scratch;
 import advisorylock.harness.Server;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
@@ -111,6 +114,24 @@ class DatabaseTlsIT {
                 server.session(Account.MONITOR, "", "login");
             }
             Members.awaitUp(exporter, "plain");
+        }
+    }
+
+    @Test
+    void poolerThatRequiresTlsIsNotMistakenForOneWithout() {
+        Identity identity = ca.issue("127.0.0.1");
+        try (Server server = Launchers.first(Engine.POSTGRESQL).shared();
+                PgBouncer pooler = new PgBouncer(
+                        server,
+                        "client_tls_sslmode = require",
+                        "client_tls_cert_file = " + identity.certFile(),
+                        "client_tls_key_file = " + identity.keyFile());
+                Exporter exporter = Planted.command(Configs.fast(
+                                Configs.cluster("verified", pooler.url(), trusting(ca.caFile())),
+                                Configs.cluster("plain", pooler.url(), "tls.mode = disable")))
+                        .start()) {
+            Members.awaitUp(exporter, "verified");
+            Members.awaitDown(exporter, "plain", "tls", "tls.mode = verify-full");
         }
     }
 

@@ -132,6 +132,32 @@ class IsolationIT {
         }
     }
 
+    @OnServers({Engine.MYSQL, Engine.MARIADB})
+    void saysGoodbyeWhenItReconnectsAndWhenItStops(Launcher launcher) {
+        String aborted =
+                "SELECT VARIABLE_VALUE FROM performance_schema.global_status WHERE VARIABLE_NAME = 'Aborted_clients'";
+        try (Server server = launcher.start();
+                Relay relay = new Relay(server)) {
+            String before = server.query(aborted);
+            String slowly = "sampling { interval = 1h, timeout = 1m }";
+            String url = Configs.url(server.engine(), relay.member());
+            try (Exporter exporter = Planted.command(Configs.fast(Configs.cluster("db", url)) + slowly)
+                    .start()) {
+                Members.awaitUp(exporter, "db");
+                // A new interval brings a sample at once.
+                exporter.writeConfig(
+                        Configs.fast(Configs.cluster("db", plainUrl(server, relay))) + slowly.replace("1h", "50m"));
+                exporter.signal("HUP");
+                exporter.await(
+                        scrape -> assertThat(scrape.value("samples_total")).isEqualTo(2));
+                assertThat(relay.accepted()).isEqualTo(2);
+                assertThat(exporter.stop()).isZero();
+            }
+            Wait.patiently().until(() -> Footprint.connectionsTo(server) == 0);
+            assertThat(server.query(aborted)).isEqualTo(before);
+        }
+    }
+
     @Test
     void worksThroughPgBouncerInTransactionModeAndLeavesNothingOnItsBackends() {
         try (Server server = Launchers.first(Engine.POSTGRESQL).start();

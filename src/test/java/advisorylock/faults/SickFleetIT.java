@@ -12,7 +12,9 @@ import advisorylock.harness.Wait;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -36,6 +38,7 @@ class SickFleetIT {
             Scrape before = awaitAllUp(exporter);
 
             IntStream.range(0, relays.size()).forEach(i -> relays.get(i).set(fault(i)));
+            Wait.patiently().until(() -> countFreshlyUp(exporter) <= 150);
             Scrape sick = exporter.await(SickFleetIT::assertRightReasons);
             assertOthersKeepTheirPace(exporter, sick);
             Wait.patiently().untilAsserted(() -> assertThat(relays).allMatch(relay -> relay.open() <= 1));
@@ -80,6 +83,19 @@ class SickFleetIT {
         return exporter.await(scrape -> assertThat(scrape.all("holders", "lock", "unnamed"))
                 .hasSize(200)
                 .allMatch(holders -> holders.value() == 1));
+    }
+
+    /** No member may be up on a sample that is older than interval + timeout. */
+    private static int countFreshlyUp(Exporter exporter) {
+        double oldest = System.currentTimeMillis() / 1000.0 - INTERVAL_SECONDS - TIMEOUT_SECONDS;
+        Scrape scrape = exporter.scrape();
+        Set<String> up = scrape.all("member_up").stream()
+                .filter(member -> member.value() == 1)
+                .map(member -> member.label("db_cluster"))
+                .collect(Collectors.toSet());
+        assertThat(scrape.all("sample_last_success_timestamp_seconds"))
+                .noneMatch(success -> up.contains(success.label("db_cluster")) && success.value() < oldest - 1);
+        return up.size();
     }
 
     private static void assertRightReasons(Scrape scrape) {
