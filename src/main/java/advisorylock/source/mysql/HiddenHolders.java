@@ -83,8 +83,8 @@ final class HiddenHolders {
                 .collect(Collectors.joining(", "));
         Schema.query(connection, "SELECT " + calls, row -> {
             for (int i = 0; i < keys.size(); i++) {
-                if (row.getLong(i + 1) != 0) {
-                    found.add(new Hold(keys.get(i), row.getLong(i + 1)));
+                if (row.number(i + 1) != 0) {
+                    found.add(new Hold(keys.get(i), row.number(i + 1)));
                 }
             }
         });

@@ -33,8 +33,7 @@ final class Instruments {
 
     static Instruments read(Connection connection, Login login) throws SQLException {
         Set<String> off = new HashSet<>();
-        login.schema()
-                .select(connection, Table.SETUP_CONSUMERS, "NAME", "ENABLED = 'NO'", row -> off.add(row.getString(1)));
+        login.schema().select(connection, Table.SETUP_CONSUMERS, "NAME", "ENABLED = 'NO'", row -> off.add(row.text(1)));
         return new Instruments(login, CONSUMERS.stream().filter(off::contains).toList());
     }
 
@@ -63,10 +62,9 @@ final class Instruments {
                 Table.SETUP_INSTRUMENTS,
                 "NAME",
                 "NAME = '" + LOCK_INSTRUMENT + "' AND ENABLED = 'NO'",
-                row -> off.add(row.getString(1)));
+                row -> off.add(row.text(1)));
         // Where a setting cannot be read, its default is assumed, so that one round of remedies is enough.
-        boolean offByDefault =
-                login.engine() == Engine.MARIADB || login.version().startsWith("5.");
+        boolean offByDefault = !login.isMysql8OrLater();
         boolean likelyOff =
                 schema.isDenied(Table.SETUP_INSTRUMENTS) && (offByDefault || !schema.isDenied(Table.METADATA_LOCKS));
         if (!off.isEmpty() || likelyOff) {

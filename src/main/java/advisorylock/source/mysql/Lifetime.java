@@ -31,14 +31,14 @@ final class Lifetime {
         Map<String, Long> values = new HashMap<>();
         Schema.query(connection, """
                 SHOW GLOBAL STATUS WHERE Variable_name IN
-                  ('Uptime', 'Performance_schema_metadata_lock_lost', 'Performance_schema_thread_instances_lost')""", row -> values.put(row.getString(1), Long.parseUnsignedLong(row.getString(2))));
+                  ('Uptime', 'Performance_schema_metadata_lock_lost', 'Performance_schema_thread_instances_lost')""", row -> values.put(row.text(1), row.number(2)));
         uptimeSeconds = requireNonNullElse(values.remove("Uptime"), -1L);
         boolean lost = values.values().stream().anyMatch(count -> count != 0);
 
         // MariaDB 12 makes read_only a word.
         Schema.query(connection, "SELECT UNIX_TIMESTAMP(), CONCAT(@@global.read_only) IN ('0', 'OFF')", row -> {
-            values.put("now", row.getLong(1));
-            values.put("writable", row.getLong(2));
+            values.put("now", row.number(1));
+            values.put("writable", row.number(2));
         });
         long bootedAt = requireNonNull(values.get("now")) - uptimeSeconds;
         // One connection cannot outlive its server, and a server's connection ids only grow.

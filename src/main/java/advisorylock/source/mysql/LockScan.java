@@ -1,6 +1,6 @@
 package advisorylock.source.mysql;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import advisorylock.lock.Engine;
 import advisorylock.lock.Grant;
@@ -14,21 +14,24 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * One pass over {@code metadata_locks}. A pass is not a snapshot: a lock that changes hands meanwhile can show twice,
+ * One look at {@code metadata_locks}. It is not a snapshot: a lock that changes hands meanwhile can show twice,
  * so of rows that cannot both be true only one is kept. Names are compared here, as the column's collation would
  * confuse different locks.
  */
 final class LockScan {
 
     /** The scan's own lock on the table is the canary: where that does not show, neither would the others. */
-    private static final String CANARY = "(OBJECT_TYPE = 'TABLE' AND OBJECT_NAME = 'metadata_locks')";
+    private static final String CANARY =
+            "(OBJECT_TYPE = 'TABLE' AND OBJECT_SCHEMA = 'performance_schema' AND OBJECT_NAME = 'metadata_locks')";
 
-    private static final String LOCKS = "OBJECT_TYPE IN ('USER LEVEL LOCK', 'LOCKING SERVICE')";
+    private static final String USER_LEVEL = "OBJECT_TYPE = 'USER LEVEL LOCK'";
+    private static final String SERVICE = "OBJECT_TYPE = 'LOCKING SERVICE'";
 
-    /** NULL for nearly every row, which is cheaper on both ends than four more columns. */
-    private static final String ODDITY = """
-            IF(OBJECT_SCHEMA IS NULL AND LOCK_STATUS = 'GRANTED', NULL,
-               CONCAT(LEFT(OBJECT_TYPE, 1), LEFT(LOCK_STATUS, 2), LEFT(LOCK_TYPE, 1), IFNULL(OBJECT_SCHEMA, '')))""";
+    private static final byte[] GRANTED = "GRANTED".getBytes(UTF_8);
+    private static final byte[] PENDING = "PENDING".getBytes(UTF_8);
+
+    /** Room in a pass for the canaries of a few exporters. */
+    private static final int SPARE_ROWS = 16;
 
     /** The thread is the Performance Schema's id of the session. */
     record Row(long thread, Grant grant, Mode mode) {}
@@ -49,42 +52,55 @@ final class LockScan {
 
     static LockScan run(Connection connection, Login login, int maxLocks) throws SQLException {
         LockScan scan = new LockScan(login);
-        // Room for the canaries of a few exporters.
-        int limit = maxLocks + 16;
-        scan.read(connection, LOCKS + " OR " + CANARY + " LIMIT " + limit, maxLocks);
-        if (scan.rows == limit) {
-            // Waiters may have filled the limit, or been cut off by it.
-            scan.read(connection, "(" + LOCKS + " AND LOCK_STATUS = 'PENDING') OR " + CANARY, maxLocks);
-            if (!scan.truncated) {
-                scan.read(connection, LOCKS + " AND LOCK_STATUS = 'GRANTED' LIMIT " + (maxLocks + 1), maxLocks);
-            }
+        if (login.isMysql8OrLater()) {
+            // An index serves only an equality, and then spares the server half of its work.
+            scan.pass(connection, USER_LEVEL, maxLocks);
+            scan.pass(connection, SERVICE, maxLocks);
+            scan.pass(connection, CANARY, maxLocks);
+        } else {
+            scan.pass(connection, USER_LEVEL + " OR " + SERVICE + " OR " + CANARY, maxLocks);
         }
         scan.dropRowsOvertakenByTheirSession();
         return scan;
     }
 
-    private void read(Connection connection, String condition, int maxLocks) throws SQLException {
-        // MySQL's instance is an address that is reused at once, and so reveals nothing.
-        boolean numbered = login.engine() == Engine.MARIADB;
-        String columns =
-                "OWNER_THREAD_ID, OWNER_EVENT_ID, OBJECT_NAME, " + ODDITY + (numbered ? ", OBJECT_INSTANCE_BEGIN" : "");
-        login.schema().select(connection, Table.METADATA_LOCKS, columns, condition, row -> {
+    private void pass(Connection connection, String types, int maxLocks) throws SQLException {
+        int limit = maxLocks + SPARE_ROWS;
+        rows = 0;
+        read(connection, types, " LIMIT " + limit, maxLocks);
+        if (rows == limit) {
+            // The limit may have cut off waiters and the canary, or been filled by waiters.
+            read(connection, types, " AND (LOCK_STATUS = 'PENDING' OR " + CANARY + ")", maxLocks);
+            if (!truncated) {
+                rows = 0;
+                read(connection, types, " AND LOCK_STATUS = 'GRANTED' LIMIT " + limit, maxLocks);
+                truncated |= rows == limit;
+            }
+        }
+    }
+
+    /** Only plain columns: an expression would cost the server more than sending them does. */
+    private void read(Connection connection, String types, String rest, int maxLocks) throws SQLException {
+        // MySQL's instance is an address that is reused at once, and so reveals nothing. MariaDB has no locking
+        // service.
+        boolean mariadb = login.engine() == Engine.MARIADB;
+        boolean mixed = !types.equals(USER_LEVEL);
+        String columns = "OWNER_THREAD_ID, OWNER_EVENT_ID, OBJECT_NAME, LOCK_STATUS"
+                + (!mixed ? "" : mariadb ? ", OBJECT_SCHEMA, OBJECT_INSTANCE_BEGIN" : ", OBJECT_SCHEMA, LOCK_TYPE");
+        login.schema().select(connection, Table.METADATA_LOCKS, columns, "(" + types + ")" + rest, row -> {
             rows++;
-            String oddity = requireNonNullElse(row.getString(4), "UGRE");
-            if (oddity.charAt(0) == 'T') {
+            String name = row.text(3);
+            String namespace = mixed && !row.isNull(5) ? row.text(5) : null;
+            if ("performance_schema".equals(namespace) && name.equals("metadata_locks")) {
                 sawCanary = true;
                 return;
             }
-            String name = requireNonNullElse(row.getString(3), "");
-            boolean service = oddity.charAt(0) == 'L';
-            Key key = service ? Key.service(oddity.substring(4), name) : Key.named(login.nameForm(), name);
-            Row lock = new Row(
-                    row.getLong(1),
-                    new Grant(key, row.getLong(2), numbered ? row.getLong(5) : 0),
-                    service && oddity.charAt(3) == 'S' ? Mode.SHARED : Mode.EXCLUSIVE);
-            if (oddity.startsWith("GR", 1)) {
+            Key key = namespace == null ? Key.named(login.nameForm(), name) : Key.service(namespace, name);
+            Mode mode = namespace != null && "SHARED".equals(row.text(6)) ? Mode.SHARED : Mode.EXCLUSIVE;
+            Row lock = new Row(row.number(1), new Grant(key, row.number(2), mariadb ? row.number(6) : 0), mode);
+            if (row.is(4, GRANTED)) {
                 grant(lock, maxLocks);
-            } else if (oddity.startsWith("PE", 1)) {
+            } else if (row.is(4, PENDING)) {
                 pending.merge(lock.thread, lock, LockScan::later);
             }
         });

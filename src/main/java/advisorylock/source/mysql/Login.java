@@ -72,6 +72,11 @@ final class Login {
         return engine;
     }
 
+    /** From then on the Performance Schema has indexes, and records locks by default. */
+    boolean isMysql8OrLater() {
+        return engine == Engine.MYSQL && !version.startsWith("5.");
+    }
+
     Key.Form nameForm() {
         return engine == Engine.MARIADB ? Key.Form.CUT_NAME : Key.Form.FOLDED_NAME;
     }
@@ -104,7 +109,7 @@ final class Login {
                     Schema.Table.THREADS,
                     "THREAD_ID",
                     "PROCESSLIST_ID = " + connectionId,
-                    row -> thread = row.getLong(1));
+                    row -> thread = row.number(1));
         }
         return thread;
     }

@@ -56,6 +56,7 @@ public final class MysqlDialect implements Dialect {
         properties.setProperty("openTelemetry", "DISABLED");
         // Otherwise the driver asks the server before each statement whether the session is read-only.
         properties.setProperty("useLocalSessionState", "true");
+        properties.setProperty("characterSetResults", "UTF-8");
         properties.setProperty("jdbcCompliantTruncation", "false");
         return properties;
     }

@@ -1,12 +1,9 @@
 package advisorylock.source.mysql;
 
-import static java.util.Objects.requireNonNullElse;
-
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Identity;
 import advisorylock.source.mysql.Schema.Table;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,10 +11,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Reads about the sessions that hold or wait for locks. The costly tables are read only for those with news. */
 final class Owners {
@@ -37,13 +32,7 @@ final class Owners {
             long seconds,
             boolean instrumented) {}
 
-    private record StatementRow(
-            long thread,
-            long event,
-            long endEvent,
-            @Nullable String start,
-            @Nullable String end,
-            String digest) {}
+    private record StatementRow(long thread, long event, long endEvent, long start, long end, String digest) {}
 
     private Map<Long, Memory> remembered = new HashMap<>();
 
@@ -83,15 +72,15 @@ final class Owners {
                     Schema.THREAD_COLUMNS,
                     Schema.in("THREAD_ID", wanted) + hiddenOnes,
                     row -> threads.put(
-                            row.getLong(1),
+                            row.number(1),
                             new ThreadRow(
-                                    row.getLong(2),
-                                    text(row, 3),
-                                    text(row, 4),
-                                    text(row, 5),
-                                    text(row, 6),
-                                    row.getLong(7),
-                                    "YES".equals(row.getString(8)))));
+                                    row.number(2),
+                                    row.text(3),
+                                    row.text(4),
+                                    row.text(5),
+                                    row.text(6),
+                                    row.number(7),
+                                    "YES".equals(row.text(8)))));
             threads.remove(own);
         }
         Map<Long, String> applications = applications(connection, schema, threads);
@@ -109,21 +98,15 @@ final class Owners {
         Optional<Long> now = statements.stream()
                 .filter(row -> row.thread == own && row.endEvent == 0)
                 .map(StatementRow::end)
-                .filter(Objects::nonNull)
-                .map(Timer::parse)
                 .findFirst();
         Map<Long, List<Owner.Statement>> timed = new HashMap<>();
-        now.ifPresent(clock -> statements.forEach(row -> {
-            if (row.start != null && row.end != null) {
-                timed.computeIfAbsent(row.thread, thread -> new ArrayList<>())
-                        .add(new Owner.Statement(
-                                row.event,
-                                row.endEvent,
-                                Timer.between(Timer.parse(row.start), clock),
-                                Timer.between(Timer.parse(row.end), clock),
-                                row.digest));
-            }
-        }));
+        now.ifPresent(clock -> statements.forEach(row -> timed.computeIfAbsent(row.thread, thread -> new ArrayList<>())
+                .add(new Owner.Statement(
+                        row.event,
+                        row.endEvent,
+                        Timer.between(row.start, clock),
+                        Timer.between(row.end, clock),
+                        row.digest))));
 
         Details details = new Details(new HashMap<>(), new HashMap<>(), now.isPresent());
         Map<Long, Memory> next = new HashMap<>();
@@ -176,7 +159,7 @@ final class Owners {
                     Table.SESSION_CONNECT_ATTRS,
                     "PROCESSLIST_ID, ATTR_VALUE",
                     "ATTR_NAME = 'program_name' AND " + Schema.in("PROCESSLIST_ID", unknown),
-                    row -> applications.put(row.getLong(1), text(row, 2)));
+                    row -> applications.put(row.number(1), row.text(2)));
         }
         return applications;
     }
@@ -184,21 +167,12 @@ final class Owners {
     private static void readStatements(
             Connection connection, Schema schema, Table table, Collection<Long> threads, List<StatementRow> into)
             throws SQLException {
-        schema.select(
-                connection,
-                table,
-                Schema.STATEMENT_COLUMNS,
-                Schema.in("THREAD_ID", threads),
-                row -> into.add(new StatementRow(
-                        row.getLong(1),
-                        row.getLong(2),
-                        row.getLong(3),
-                        row.getString(4),
-                        row.getString(5),
-                        text(row, 6))));
-    }
-
-    private static String text(ResultSet row, int column) throws SQLException {
-        return requireNonNullElse(row.getString(column), "");
+        schema.select(connection, table, Schema.STATEMENT_COLUMNS, Schema.in("THREAD_ID", threads), row -> {
+            // An instrument that is not timed leaves its timers NULL.
+            if (!row.isNull(4) && !row.isNull(5)) {
+                into.add(new StatementRow(
+                        row.number(1), row.number(2), row.number(3), row.number(4), row.number(5), row.text(6)));
+            }
+        });
     }
 }

@@ -41,12 +41,19 @@ final class SampleBuilder {
 
     List<Claim> claims(List<HiddenHolders.Hold> hidden) {
         Map<ClaimId, List<Grant>> grants = new LinkedHashMap<>();
+        ClaimId current = null;
+        List<Grant> run = List.of();
         for (LockScan.Row row : scan.granted()) {
-            grants.computeIfAbsent(
-                            new ClaimId(
-                                    row.thread(), row.mode(), row.grant().key().form()),
-                            id -> new ArrayList<>())
-                    .add(row.grant());
+            Key.Form form = row.grant().key().form();
+            // A session's rows mostly come together.
+            if (current == null
+                    || current.thread != row.thread()
+                    || current.mode != row.mode()
+                    || current.form != form) {
+                current = new ClaimId(row.thread(), row.mode(), form);
+                run = grants.computeIfAbsent(current, id -> new ArrayList<>());
+            }
+            run.add(row.grant());
         }
         for (HiddenHolders.Hold hold : hidden) {
             details.byThread().forEach((thread, owner) -> {

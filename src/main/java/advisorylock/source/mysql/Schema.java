@@ -2,8 +2,9 @@ package advisorylock.source.mysql;
 
 import advisorylock.lock.Problem;
 import advisorylock.lock.Text;
+import com.mysql.cj.jdbc.result.ResultSetImpl;
+import com.mysql.cj.protocol.ResultsetRows;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collection;
@@ -11,6 +12,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Reads the tables of the Performance Schema, and keeps track of those that the account may not read. */
@@ -42,11 +44,6 @@ final class Schema {
         }
     }
 
-    /** Reads the row at the cursor. */
-    interface RowReader {
-        void read(ResultSet row) throws SQLException;
-    }
-
     private final String account;
 
     /** Until they have been tried, all are presumed denied. */
@@ -70,7 +67,7 @@ final class Schema {
     }
 
     /** Reads nothing from a table that is denied. */
-    void select(Connection connection, Table table, String columns, String condition, RowReader reader)
+    void select(Connection connection, Table table, String columns, String condition, Consumer<Cells> reader)
             throws SQLException {
         if (denied.contains(table)) {
             return;
@@ -85,12 +82,13 @@ final class Schema {
         }
     }
 
-    static void query(Connection connection, String sql, RowReader reader) throws SQLException {
+    static void query(Connection connection, String sql, Consumer<Cells> reader) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            ResultSet rows = statement.executeQuery(sql);
-            while (rows.next()) {
-                reader.read(rows);
+            ResultsetRows rows =
+                    statement.executeQuery(sql).unwrap(ResultSetImpl.class).getRows();
+            while (rows.hasNext()) {
+                reader.accept(new Cells(rows.next()));
             }
         }
     }

@@ -9,10 +9,6 @@ import java.util.OptionalLong;
 final class Timer {
     private Timer() {}
 
-    static long parse(String picoseconds) {
-        return Long.parseUnsignedLong(picoseconds);
-    }
-
     /** Nanoseconds. Empty if it would be negative, which means a later moment, a clock step, or over 106 days. */
     static OptionalLong between(long from, long to) {
         long picoseconds = to - from;

@@ -1,10 +1,12 @@
 package advisorylock.source.mysql;
 
 import static advisorylock.lock.FakeMember.seconds;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Identity;
+import com.mysql.cj.protocol.a.result.ByteArrayRow;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +23,10 @@ class StatementEvidenceTest {
 
     private static Evidence evidence(long commandSeconds, Owner.Statement... statements) {
         return new Owner(1, Identity.UNKNOWN, "Sleep", commandSeconds, List.of(statements)).evidence(6, seconds(9000));
+    }
+
+    private static long timer(String picoseconds) {
+        return new Cells(new ByteArrayRow(new byte[][] {picoseconds.getBytes(UTF_8)}, null)).number(1);
     }
 
     @Test
@@ -51,7 +57,7 @@ class StatementEvidenceTest {
     @ParameterizedTest
     @CsvSource({"1000000, 6000000", "9223372036854775000, 9223372036859775000", "18446744073709551000, 4999384"})
     void differencesAreRightAcrossTheSignBitAndTheWrap(String from, String to) {
-        assertThat(Timer.between(Timer.parse(from), Timer.parse(to))).hasValue(5000);
-        assertThat(Timer.between(Timer.parse(to), Timer.parse(from))).isEmpty();
+        assertThat(Timer.between(timer(from), timer(to))).hasValue(5000);
+        assertThat(Timer.between(timer(to), timer(from))).isEmpty();
     }
 }
