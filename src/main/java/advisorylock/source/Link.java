@@ -22,6 +22,11 @@ final class Link {
     /** The pool rounds its test of a connection down to whole seconds. */
     private static final long POOL_MARGIN_MILLIS = 1000;
 
+    static {
+        // Otherwise each thread that ever borrowed from a pool keeps it alive, also after its member has gone.
+        System.setProperty("com.zaxxer.hikari.useWeakReferences", "true");
+    }
+
     /** What is done with the connection. */
     interface Work {
         Sample on(Connection connection, boolean fresh) throws SQLException, SampleFailure;

@@ -60,6 +60,7 @@ class ReloadIT {
         String clusters = Configs.fast(
                 IntStream.range(0, 20).mapToObj(i -> server.cluster("db" + i)).toArray(String[]::new));
         try (Exporter exporter = Planted.command(clusters + rule("rule0")).start()) {
+            Members.awaitUp(exporter, "db0");
             for (int i = 1; i <= 10; i++) {
                 exporter.writeConfig(clusters + rule("rule" + i));
                 exporter.signal("HUP");
