@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.security.Security;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -152,13 +153,13 @@ public final class Main implements Callable<Integer> {
     @Override
     public Integer call() throws InvalidConfiguration, InterruptedException {
         CountDownLatch stop = new CountDownLatch(1);
+        CompletableFuture<Daemon> started = new CompletableFuture<>();
+        Signals.on("TERM", stop::countDown);
+        Signals.on("INT", stop::countDown);
+        Signals.on("HUP", () -> started.join().reload());
         try (Daemon daemon = new Daemon(prepare(), VERSION)) {
-            Signals.on("TERM", stop::countDown);
-            Signals.on("INT", stop::countDown);
-            synchronized (daemon) {
-                Signals.on("HUP", daemon::reload);
-                daemon.start();
-            }
+            daemon.start();
+            started.complete(daemon);
             stop.await();
         }
         return FINE;

@@ -11,6 +11,7 @@ import advisorylock.track.MemberState;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -86,7 +87,7 @@ final class Member {
         try {
             source.reachBy(current.endpoint);
             Sample sample = source.sample(current.settings.sampling(), current.rules);
-            Instant wallClock = Instant.now().minusNanos(System.nanoTime() - sample.finishedAt());
+            Instant wallClock = wallClockAt(sample.finishedAt());
             record(state -> state.afterSample(sample, wallClock, journal::add));
         } catch (SampleFailure failure) {
             List<MemberState> cluster = current.cluster.stream()
@@ -102,6 +103,17 @@ final class Member {
             scheduleAfter(startedAt);
         }
         onChange.run();
+    }
+
+    /** Reads the two clocks again if the thread was paused between them. */
+    private static Instant wallClockAt(long moment) {
+        while (true) {
+            long before = System.nanoTime();
+            Instant now = Instant.now();
+            if (System.nanoTime() - before < TimeUnit.MILLISECONDS.toNanos(1)) {
+                return now.minusNanos(before - moment);
+            }
+        }
     }
 
     private synchronized void record(UnaryOperator<MemberState> step) {

@@ -8,22 +8,27 @@ import advisorylock.source.mysql.MysqlDialect;
 import advisorylock.source.postgres.PostgresDialect;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The exporter's threads. None keeps the process alive. */
 final class Threads {
 
+    /** Longer than the default interval, so that the threads which each round needs stay. */
+    private static final long IDLE_SECONDS = 15;
+
     /** For timers alone: nothing that runs here waits for a database. */
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, named("timer"));
 
     /** Grows as far as it must, so that a frozen member or a stalled client holds up only its own thread. */
-    private final ExecutorService workers = Executors.newCachedThreadPool(named("worker"));
+    private final ExecutorService workers = new ThreadPoolExecutor(
+            0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), named("worker"));
 
     Threads() {
         timer.setRemoveOnCancelPolicy(true);

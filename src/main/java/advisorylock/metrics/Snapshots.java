@@ -27,6 +27,7 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,14 +39,25 @@ public final class Snapshots {
 
     private record Point(Labels labels, double value) {}
 
+    private record LabelsId(Metric metric, List<String> values) {}
+
+    private record DetailLabels(Labels ofHold, Labels ofKey) {}
+
     private final Map<Metric, List<Point>> points = new EnumMap<>(Metric.class);
 
     /** Checking and sorting labels costs more than writing them, so those of the last report are used again. */
-    private Map<Object, Labels> previousLabels = new HashMap<>();
+    private Map<LabelsId, Labels> previousLabels = new HashMap<>();
 
-    private Map<Object, Labels> currentLabels = new HashMap<>();
+    private Map<LabelsId, Labels> currentLabels = new HashMap<>();
+
+    /** A listed hold keeps one object for its labels, which no other member shares. */
+    private IdentityHashMap<Detail.HoldLabels, DetailLabels> previousDetail = new IdentityHashMap<>();
+
+    private IdentityHashMap<Detail.HoldLabels, DetailLabels> currentDetail = new IdentityHashMap<>();
 
     public List<MetricSnapshot> of(Report report, ExporterStatus status) {
+        previousDetail = currentDetail;
+        currentDetail = new IdentityHashMap<>(previousDetail.size());
         previousLabels = currentLabels;
         currentLabels = new HashMap<>();
         for (Report.Cluster cluster : report.clusters()) {
@@ -146,51 +158,54 @@ public final class Snapshots {
     private void addDetail(MemberReport member) {
         Set<Detail.KeyLabels> keys = new HashSet<>();
         for (Detail.Entry entry : member.detail()) {
-            Detail.KeyLabels key = entry.labels().key();
-            Identity holder = entry.labels().holder();
+            DetailLabels labels = previousDetail.get(entry.labels());
+            if (labels == null) {
+                labels = detailLabels(member, entry.labels());
+            }
+            currentDetail.put(entry.labels(), labels);
             add(
                     Metric.KEY_HELD_AGE_SECONDS,
-                    labels(
-                            Metric.KEY_HELD_AGE_SECONDS,
-                            member.cluster(),
-                            member.name(),
-                            key.lock(),
-                            key.database(),
-                            key.key(),
-                            Text.lower(entry.labels().mode()),
-                            entry.labels().session(),
-                            holder.user(),
-                            holder.application(),
-                            holder.client()),
+                    labels.ofHold,
                     Seconds.atLeast(entry.hold().ages().observed()));
-            if (keys.add(key)) {
-                add(
-                        Metric.KEY_WAITERS,
-                        labels(
-                                Metric.KEY_WAITERS,
-                                member.cluster(),
-                                member.name(),
-                                key.lock(),
-                                key.database(),
-                                key.key()),
-                        entry.keyWaiters());
+            if (keys.add(entry.labels().key())) {
+                add(Metric.KEY_WAITERS, labels.ofKey, entry.keyWaiters());
             }
         }
     }
 
+    private static DetailLabels detailLabels(MemberReport member, Detail.HoldLabels hold) {
+        Detail.KeyLabels key = hold.key();
+        Identity holder = hold.holder();
+        return new DetailLabels(
+                newLabels(
+                        Metric.KEY_HELD_AGE_SECONDS,
+                        member.cluster(),
+                        member.name(),
+                        key.lock(),
+                        key.database(),
+                        key.key(),
+                        Text.lower(hold.mode()),
+                        hold.session(),
+                        holder.user(),
+                        holder.application(),
+                        holder.client()),
+                newLabels(Metric.KEY_WAITERS, member.cluster(), member.name(), key.lock(), key.database(), key.key()));
+    }
+
+    private static Labels newLabels(Metric metric, String... values) {
+        return Labels.of(metric.labelNames(), Stream.of(values).map(Text::label).toArray(String[]::new));
+    }
+
     /** The labels of a metric, which serve all metrics with the same label names. */
     private Labels labels(Metric metric, String... values) {
-        Object id = new LabelsId(metric, Arrays.asList(values));
+        LabelsId id = new LabelsId(metric, Arrays.asList(values));
         Labels labels = previousLabels.get(id);
         if (labels == null) {
-            labels = Labels.of(
-                    metric.labelNames(), Stream.of(values).map(Text::label).toArray(String[]::new));
+            labels = newLabels(metric, values);
         }
         currentLabels.put(id, labels);
         return labels;
     }
-
-    private record LabelsId(Metric metric, List<String> values) {}
 
     private void add(Metric metric, Labels labels, long count) {
         add(metric, labels, (double) count);

@@ -54,26 +54,52 @@ public final class Detail {
     /** A hold that is not urgent must have lasted a sampling interval, or be waited for. */
     Detail next(Findings findings, int maxKeys, long interval) {
         long now = findings.observation().finishedAt();
+        List<Entry> continued = continued(findings);
+        if (continued.size() <= maxKeys && continued.size() == findings.count(policy -> true)) {
+            // Every hold has its slot already.
+            return new Detail(continued, admitted);
+        }
         Map<Record, Long> ledger = new HashMap<>(admitted);
         ledger.values().removeIf(at -> now - at > HOUR);
 
         Map<HoldLabels, Entry> chosen = new LinkedHashMap<>();
-        for (Candidate candidate : maxKeys == 0 ? List.<Candidate>of() : candidates(findings, maxKeys, interval)) {
+        for (Candidate candidate :
+                maxKeys == 0 ? List.<Candidate>of() : candidates(findings, continued, maxKeys, interval)) {
             if (chosen.size() == maxKeys) {
                 break;
             }
             Hold hold = candidate.hold;
-            HoldLabels labels = labels(hold);
-            boolean listed = candidate.incumbent != null && candidate.incumbent.labels.equals(labels);
-            if (listed || hold.severity().isUrgent() || admit(labels, hold, ledger, now)) {
-                chosen.putIfAbsent(labels, new Entry(labels, hold, findings.waitersForKeyOf(hold)));
+            Entry entry = candidate.incumbent != null
+                    ? candidate.incumbent
+                    : new Entry(labels(hold), hold, findings.waitersForKeyOf(hold));
+            if (candidate.incumbent != null
+                    || hold.severity().isUrgent()
+                    || (!chosen.containsKey(entry.labels) && admit(entry.labels, hold, ledger, now))) {
+                chosen.putIfAbsent(entry.labels, entry);
             }
         }
         return new Detail(List.copyOf(chosen.values()), ledger);
     }
 
+    /** The listed holds that go on under the same labels. */
+    private List<Entry> continued(Findings findings) {
+        List<Entry> continued = new ArrayList<>(entries.size());
+        for (Entry entry : entries) {
+            findings.successor(entry.hold)
+                    .filter(hold -> hold.lock().equals(entry.hold.lock())
+                            && hold.batch().session().id()
+                                    == entry.hold.batch().session().id()
+                            && hold.batch()
+                                    .session()
+                                    .identity()
+                                    .equals(entry.hold.batch().session().identity()))
+                    .ifPresent(hold -> continued.add(new Entry(entry.labels, hold, findings.waitersForKeyOf(hold))));
+        }
+        return continued;
+    }
+
     /** Best claim to a slot first. Within a severity each lock name's worst hold leads, then those already listed. */
-    private List<Candidate> candidates(Findings findings, int maxKeys, long interval) {
+    private static List<Candidate> candidates(Findings findings, List<Entry> continued, int maxKeys, long interval) {
         List<Hold> ranked = findings.ranked(policy -> true);
         ranked.removeIf(hold -> !(hold.batch().wasSeenTwice()
                 || hold.ages().observed() >= interval
@@ -84,13 +110,12 @@ public final class Detail {
 
         List<Candidate> candidates = new ArrayList<>();
         Set<String> represented = new HashSet<>();
-        for (Entry entry : entries) {
-            findings.successor(entry.hold).ifPresent(hold -> {
-                Hold worst = worstOfLock.get(hold.lock());
-                boolean leads =
-                        (worst == null || Hold.WORST_FIRST.compare(hold, worst) <= 0) && represented.add(hold.lock());
-                candidates.add(new Candidate(hold, entry, rank(hold, leads)));
-            });
+        for (Entry entry : continued) {
+            Hold hold = entry.hold;
+            Hold worst = worstOfLock.get(hold.lock());
+            boolean leads =
+                    (worst == null || Hold.WORST_FIRST.compare(hold, worst) <= 0) && represented.add(hold.lock());
+            candidates.add(new Candidate(hold, entry, rank(hold, leads)));
         }
         worstOfLock.values().stream()
                 .filter(hold -> !represented.contains(hold.lock()))

@@ -144,7 +144,7 @@ public final class Findings {
 
     /** All that wait for a hold's key under its name, behind whichever of the key's holders. */
     int waitersForKeyOf(Hold hold) {
-        return waitersByKey.getOrDefault(new KeyOfLock(hold.lock(), hold.resource()), 0);
+        return waitersByKey.isEmpty() ? 0 : waitersByKey.getOrDefault(new KeyOfLock(hold.lock(), hold.resource()), 0);
     }
 
     /** The number of holds that could be listed. */

@@ -19,7 +19,7 @@ record Timeline(long notBefore, long since, long provenSince, boolean proofsVisi
     static final long UNPROVEN = Long.MAX_VALUE;
 
     /** How far two proofs of one moment can differ, beyond the time that a sample takes. */
-    private static final long CLOCK_SLACK = TimeUnit.SECONDS.toNanos(1);
+    private static final long CLOCK_SLACK = TimeUnit.MILLISECONDS.toNanos(5);
 
     /** For a hold that was still absent at {@code absentAt}, which may be {@link #NEVER}. */
     static Timeline begin(Evidence evidence, Sample sample, long absentAt) {

@@ -29,6 +29,18 @@ record Owner(long connectionId, Identity identity, String command, long commandS
      */
     record Statement(long event, long endEvent, OptionalLong started, OptionalLong ended, String digest) {}
 
+    /** Rows are read while their session overwrites them. A torn one shows as a later statement that began no later. */
+    Owner {
+        List<Statement> read = statements;
+        if (read.stream()
+                .anyMatch(first -> read.stream()
+                        .anyMatch(second -> first.event < second.event
+                                && first.started.isPresent()
+                                && second.started.orElse(0) >= first.started.getAsLong()))) {
+            statements = List.of();
+        }
+    }
+
     /**
      * What the statements prove about a lock. Its {@code order} is the session's next event id at the request, so
      * statements below it began before the request, and those from it on began after the grant.

@@ -44,6 +44,13 @@ class StatementEvidenceTest {
     }
 
     @Test
+    void aTornRowProvesNothing() {
+        assertThat(evidence(0, finished(40, 2, 2), finished(41, 60, 1)))
+                .extracting(Evidence::atLeast, Evidence::atMost)
+                .containsExactly(Evidence.HIDDEN, seconds(9000));
+    }
+
+    @Test
     void aStaleRowProvesNoMoreThanTheSessionsIdleTime() {
         assertThat(evidence(0, finished(5, 300, 300)).atLeast()).isEqualTo(seconds(1));
     }
