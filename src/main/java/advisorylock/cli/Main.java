@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -73,7 +74,7 @@ public final class Main implements Callable<Integer> {
             description = "logfmt (default) or json.")
     private LogSetup.Format logFormat = LogSetup.Format.LOGFMT;
 
-    @Option(names = "--version", versionHelp = true, description = "Prints the version.")
+    @Option(names = "--version", versionHelp = true, scope = ScopeType.INHERIT, description = "Prints the version.")
     boolean versionRequested;
 
     @Option(
@@ -111,7 +112,8 @@ public final class Main implements Callable<Integer> {
                     Log.bug(error);
                     return MEMBER_PROBLEM;
                 });
-        commandLine.getCommandSpec().version("advisory-lock-exporter " + VERSION);
+        Stream.concat(Stream.of(commandLine), commandLine.getSubcommands().values().stream())
+                .forEach(command -> command.getCommandSpec().version("advisory-lock-exporter " + VERSION));
         return commandLine.execute(arguments);
     }
 

@@ -30,6 +30,7 @@ record DatabaseUrl(Engine engine, List<Address> hosts, String database, Map<Stri
 
     private static final Pattern SCHEME = Pattern.compile("(?i)(?:jdbc:)?(postgres|postgresql|mysql|mariadb)://");
     private static final Pattern PARAMETER = Pattern.compile("[?&]([\\w-]++)=");
+    private static final Pattern SPILT_PARAMETER = Pattern.compile("(?i)^password=|[&;?,\\s][\\w-]++=");
     private static final Pattern ESCAPES = Pattern.compile("(?:[^%]|%\\p{XDigit}{2})*+");
 
     static DatabaseUrl parse(String text) {
@@ -53,6 +54,9 @@ record DatabaseUrl(Engine engine, List<Address> hosts, String database, Map<Stri
         }
         String[] locationAndQuery = rest.substring(at + 1).split("\\?", 2);
         String[] hostsAndPath = locationAndQuery[0].split("/", 2);
+        if (hostsAndPath.length > 1) {
+            refuseSpiltParameter(hostsAndPath[1]);
+        }
         List<Address> hosts = hosts(hostsAndPath[0], engine == Engine.POSTGRESQL ? 5432 : 3306);
         if (locationAndQuery.length > 1) {
             parameters.addQuery(locationAndQuery[1]);
@@ -86,6 +90,14 @@ record DatabaseUrl(Engine engine, List<Address> hosts, String database, Map<Stri
             }
         }
         return List.copyOf(hosts);
+    }
+
+    /** Otherwise a password could become part of a database's or a file's name, which errors repeat. */
+    static void refuseSpiltParameter(String text) {
+        if (SPILT_PARAMETER.matcher(text).find()) {
+            throw new BadValue(
+                    "parameters start at one ? and are joined by &, as in /postgres?user=me&sslmode=require");
+        }
     }
 
     /** A "%" that starts no escape shows that the text was never encoded. A "+" is itself, as for libpq. */

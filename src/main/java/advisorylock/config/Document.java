@@ -14,6 +14,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -24,7 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A configuration's text, parsed without fetching anything, and the errors found in it so far. */
 final class Document {
+    /** Stands in for a variable that is not set, which has been reported. No real variable can contain a NUL. */
+    static final String UNSET = "\0unset";
+
     private static final int MAX_ERRORS = 100;
+    private static final int MAX_UNSET_VARIABLES = 20;
 
     /** Each reference to another setting can double the size of the document. */
     private static final int MAX_REFERENCES = 8;
@@ -35,7 +40,7 @@ final class Document {
     private static final Pattern TOKEN = Pattern.compile("(?:#|//)[^\\n\"]*+|[\\w-]++|\\h++|[\\s\\S]");
     private static final Pattern REFERENCE =
             Pattern.compile("\\$\\{\\??[\\s\"]*+(?:sampling|unnamed|detail|known-locks|clusters|locks|web)[\\s\".}]");
-    private static final Pattern MISSING_VARIABLE = Pattern.compile("\\$\\{([A-Z_][A-Z\\d_]*+)}");
+    private static final Pattern SUBSTITUTION = Pattern.compile("\\$\\{([^}]++)}");
 
     private final String name;
     private final Path directory;
@@ -75,16 +80,7 @@ final class Document {
                         0,
                         "more than " + MAX_REFERENCES + " substitutions refer to other settings; write the values out");
             }
-            ConfigObject resolved = parsed.resolve(
-                            ConfigResolveOptions.noSystem().appendResolver(new Environment(environment)))
-                    .root();
-            return new Section(this, "", resolved, defaults, 1);
-        } catch (ConfigException.UnresolvedSubstitution e) {
-            Matcher variable = MISSING_VARIABLE.matcher(String.valueOf(e.getMessage()));
-            throw fatal(
-                    lineOf(e),
-                    (variable.find() ? "the environment variable " + variable.group(1) : "a ${...} substitution")
-                            + " is not set; set it, or write the value in double quotes");
+            return new Section(this, "", resolve(parsed, new HashMap<>(environment)), defaults, 1);
         } catch (ConfigException e) {
             throw fatal(
                     lineOf(e),
@@ -109,6 +105,29 @@ final class Document {
             throw fatal(
                     0,
                     "the file has too many values and lines for the exporter's memory; shorten it, or raise the memory limit");
+        }
+    }
+
+    /** Records each variable that is not set, and goes on with a stand-in, so that the other errors are found too. */
+    private ConfigObject resolve(Config parsed, Map<String, String> variables) throws InvalidConfiguration {
+        while (true) {
+            try {
+                return parsed.resolve(ConfigResolveOptions.noSystem().appendResolver(new Environment(variables)))
+                        .root();
+            } catch (ConfigException.UnresolvedSubstitution e) {
+                Matcher substitution = SUBSTITUTION.matcher(String.valueOf(e.getMessage()));
+                String variable = substitution.find() ? substitution.group(1) : "";
+                // What does not look like a variable's name may be part of an unquoted password.
+                error(
+                        lineOf(e),
+                        (variable.matches("[A-Z_][A-Z\\d_]*")
+                                        ? "the environment variable " + variable
+                                        : "the variable in ${...}")
+                                + " is not set; set it, or write the value itself");
+                if (variables.put(variable, UNSET) != null || mistakes.size() > MAX_UNSET_VARIABLES) {
+                    throw failure();
+                }
+            }
         }
     }
 

@@ -3,6 +3,7 @@ package advisorylock.config;
 import advisorylock.config.Endpoint.TlsMode;
 import advisorylock.lock.Engine;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,12 @@ final class EndpointReader {
         }
 
         String database = url.database().isEmpty() ? "postgres" : url.database();
-        Map<String, String> options = url.driverOptions();
+        Map<String, String> options = new HashMap<>(url.driverOptions());
+        options.computeIfPresent(
+                "serverRSAPublicKeyFile",
+                (option, path) -> cluster.attempt(
+                                "url", () -> readable(cluster.resolve(path)).toString())
+                        .orElse(path));
         return url.hosts().stream()
                 .map(host -> new Endpoint(
                         url.engine(),
@@ -76,15 +82,17 @@ final class EndpointReader {
                         cluster.optional("password", Function.identity()),
                         url.parameter(DatabaseUrl.PASSWORD))
                 .map(text -> new Secret(text, null));
-        Optional<Secret> file = cluster.optional("password-file", path -> {
-            Secret secret = new Secret("", cluster.resolve(path));
-            secret.reveal();
-            return secret;
-        });
+        Optional<Secret> file =
+                cluster.optional("password-file", path -> new Secret("", readable(cluster.resolve(path))));
         if (inline.isPresent() && cluster.has("password-file")) {
             cluster.error("password-file", "a password is given as well; keep one of them");
         }
         return file.or(() -> inline).orElse(Secret.NONE);
+    }
+
+    private static Path readable(Path file) {
+        TextFile.read(file);
+        return file;
     }
 
     private static @Nullable Path file(Section tls, String key, DatabaseUrl url, String parameter) {

@@ -61,7 +61,7 @@ final class Section {
         String source = document.line(lineOf(key));
         return has("password")
                 && source.length() < LONGEST_EXAMINED_LINE
-                && Pattern.compile("password\\s*[=:]\\s*(?!\")\\S*," + Pattern.quote(key))
+                && Pattern.compile("password\\s*[=:]\\s*(?!\")\\S*,\\s*" + Pattern.quote(key))
                         .matcher(source)
                         .find();
     }
@@ -94,7 +94,10 @@ final class Section {
     }
 
     <T> Optional<T> optional(String key, Function<String, T> parser) {
-        return has(key) ? attempt(key, () -> parser.apply(text(key))) : Optional.empty();
+        boolean usable = has(key)
+                && !(requireNonNull(values.get(key)).unwrapped() instanceof String text
+                        && text.contains(Document.UNSET));
+        return usable ? attempt(key, () -> parser.apply(text(key))) : Optional.empty();
     }
 
     <T> Optional<T> required(String key, Function<String, T> parser) {
@@ -181,7 +184,8 @@ final class Section {
         }
         Matcher substitution = QUOTED_SUBSTITUTION.matcher(text);
         if (substitution.find() && source.contains(substitution.group())) {
-            throw new BadValue("${...} is not replaced inside quotes; write it outside them, as in \"prefix\"${NAME}");
+            throw new BadValue(
+                    "${...} is not replaced inside quotes; write it outside them, as in \"prefix\"${NAME} (a password that has it goes in password-file)");
         }
         if (source.length() < LONGEST_EXAMINED_LINE && isCutByComment(key, text, source)) {
             throw new BadValue(

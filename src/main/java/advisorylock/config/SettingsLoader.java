@@ -29,7 +29,7 @@ public final class SettingsLoader {
     /** Each name has about ten series on each member. */
     private static final int MAX_NAMES_ON_MEMBERS = 100_000;
 
-    private static final int HEAP_PER_NAME_ON_MEMBER = 8 * 1024;
+    private static final int HEAP_PER_NAME_ON_MEMBER = 16 * 1024;
 
     private final @Nullable Path file;
     private final Map<String, String> environment;
@@ -68,6 +68,10 @@ public final class SettingsLoader {
     }
 
     private Settings fromFile(Path path) throws InvalidConfiguration {
+        if (path.toString().matches("(?s)(jdbc:)?\\w{2,}:/.*")) {
+            throw new InvalidConfiguration(
+                    List.of("--config.file takes the path of a file; a database's URL goes in " + URL_VARIABLE));
+        }
         String text;
         try {
             text = TextFile.read(path);

@@ -82,6 +82,9 @@ final class UrlParameters {
             String plain = Spelling.plain(name);
             String canonical = COMMON.getOrDefault(plain, forEngine.get(plain));
             if (canonical != null) {
+                if (nameAndValue.length > 1 && !canonical.equals(DatabaseUrl.PASSWORD)) {
+                    DatabaseUrl.refuseSpiltParameter(nameAndValue[1]);
+                }
                 add(canonical, nameAndValue.length > 1 ? DatabaseUrl.decode(nameAndValue[1]) : "true");
                 afterPassword = canonical.equals(DatabaseUrl.PASSWORD);
             } else if (!pair.isEmpty() && !WITHOUT_EFFECT.contains(plain)) {
@@ -109,8 +112,10 @@ final class UrlParameters {
             result.putIfAbsent(
                     DatabaseUrl.TLS_MODE, (Spelling.truth(tlsSwitch) ? TlsMode.VERIFY_FULL : TlsMode.DISABLE).name());
         }
-        // libpq's word for the default.
-        result.remove(DatabaseUrl.CA_FILE, "system");
+        // libpq's word for the system's trust store, with which it too verifies in full.
+        if (result.remove(DatabaseUrl.CA_FILE, "system")) {
+            result.replace(DatabaseUrl.TLS_MODE, TlsMode.REQUIRE.name(), TlsMode.VERIFY_FULL.name());
+        }
         return Map.copyOf(result);
     }
 

@@ -39,7 +39,10 @@ public final class KeyPattern {
     private void addNumbers(String text) {
         Matcher numeric = Numeric.PATTERN.matcher(text);
         if (!numeric.matches()) {
-            if (text.contains("*")) {
+            if (Numeric.FROM_SOURCE_CODE.matcher(text).matches()) {
+                postgresObjection =
+                        "this would be hashed as text; write a PostgreSQL key in plain decimal, a pair as \"1,2\", and hashtext('job') as job";
+            } else if (text.contains("*")) {
                 postgresObjection = "PostgreSQL keeps only the hash of a text key, so a wildcard cannot match it";
             } else {
                 keys.add(Key.number(HashText.hash(text)));
@@ -106,6 +109,8 @@ public final class KeyPattern {
 
     /** Apart from the constants above, which are needed while those are still being made. */
     private static final class Numeric {
+        static final Pattern FROM_SOURCE_CODE = Pattern.compile(
+                "(?i)-?(0x[\\da-f_]+|\\d{1,3}([_,]\\d{3})+|\\d+[ln]|\\d+\\.0|\\d\\.\\d+e\\+?\\d+)|\\[[-\\d,\\s]+]|hashtext\\w*\\(.*\\)");
         static final Pattern PATTERN = Pattern.compile("\\(?" + PART + "(?:," + PART + ")?\\)?");
     }
 }

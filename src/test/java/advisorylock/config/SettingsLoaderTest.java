@@ -108,6 +108,7 @@ class SettingsLoaderTest {
         "127.0.0.9, PREFER",
         "[::1], PREFER",
         "db?sslmode=require, REQUIRE",
+        "db?sslmode=require&sslrootcert=system, VERIFY_FULL",
         "db?ssl=false, DISABLE"
     })
     void tlsIsVerifiedUnlessOnLoopbackOrToldOtherwise(String host, TlsMode mode) throws Exception {
@@ -151,6 +152,10 @@ class SettingsLoaderTest {
             locks = [{ name = a, key = "4294967295,1" }]                      | signed 32-bit
             locks = [{ name = a, key = 'job' }]                               | straight double quotes
             locks = [{ name = a, key = “job” }]                               | straight double quotes
+            locks = [{ name = a, key = 0x3d32ad9e }]                          | plain decimal
+            locks = [{ name = a, key = "72,707,369" }]                        | plain decimal
+            locks = [{ name = a, key = 7.2707369e+07 }]                       | plain decimal
+            locks = [{ name = a, key = "hashtext('x')" }]                     | plain decimal
             locks = [{ name = a, key = 666,999 }]                             | in double quotes
             locks { a { key = 1 } }                                           | write a list of objects
             web.listen-address = "${PORT}"                                    | not replaced inside quotes
@@ -179,12 +184,30 @@ class SettingsLoaderTest {
                 "password = [hunter]",
                 "password hunter",
                 "password = x,hunter=2",
+                "password = x, hunter:2",
+                "url = \"postgres://u@db/x&password=hunter\"",
+                "url = \"postgres://u@db?sslrootcert=ca?password=hunter\"",
                 "password = hunter${hunter}"
             })
     void aMistypedPasswordIsRefusedAndNotRepeated(String line) throws IOException {
         assertThat(errors("clusters = [{ name = db, url = \"postgres://u@db\"\n" + line + "\n}]"))
                 .isNotEmpty()
                 .noneMatch(error -> error.contains("hunter"));
+    }
+
+    @Test
+    void unsetVariablesHideNoOtherError() throws IOException {
+        assertThat(errors("clusters = [{ name = db, url = ${URL}, user = ${WHO} }]\nsampling.interval = 10"))
+                .hasSize(3)
+                .anyMatch(error -> error.contains("URL is not set"))
+                .anyMatch(error -> error.contains("WHO is not set"));
+    }
+
+    @Test
+    void aUrlGivenAsTheFileIsNotRepeated() {
+        assertThatThrownBy(() -> new SettingsLoader(Path.of("postgresql://u:hunter@h/db"), Map.of(), null).load())
+                .hasMessageContaining("DATA_SOURCE_NAME")
+                .hasMessageNotContaining("hunter");
     }
 
     @Test
