@@ -3,6 +3,7 @@ package advisorylock.daemon;
 import advisorylock.config.Endpoint;
 import advisorylock.config.Settings;
 import advisorylock.lock.Key;
+import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
 import advisorylock.lock.Session;
 import advisorylock.report.MemberReport;
@@ -20,9 +21,6 @@ import java.util.function.BiFunction;
 /** One look at every member, side by side, for the commands. */
 public record Survey(Report report, List<Visit> visits) {
     private static final int MEMBERS_AT_ONCE = 256;
-
-    /** A holder that MySQL does not show takes this many samples to confirm. */
-    private static final int MOST_SAMPLES = 3;
 
     /**
      * How one member answered.
@@ -58,16 +56,8 @@ public record Survey(Report report, List<Visit> visits) {
         MemberReport report = MemberReport.initial(cluster.name(), endpoint.name(), cluster.rules());
         Source source = threads.newSource(endpoint);
         try {
-            int samples = 0;
-            do {
-                report = report.next(
-                        report.state()
-                                .afterSample(
-                                        source.sample(settings.sampling(), cluster.rules()),
-                                        Instant.now(),
-                                        event -> {}),
-                        settings);
-            } while (++samples < MOST_SAMPLES && report.findings().orElseThrow().waitersWithoutHolder() > 0);
+            Sample sample = source.sample(settings.sampling(), cluster.rules());
+            report = report.next(report.state().afterSample(sample, Instant.now(), event -> {}), settings);
             return new Visit(report, report.server(), source.transport(), source::endingStatement);
         } catch (SampleFailure failure) {
             report = report.next(

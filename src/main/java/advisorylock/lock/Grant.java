@@ -1,5 +1,7 @@
 package advisorylock.lock;
 
+import java.util.List;
+
 /**
  * One acquisition of a key. A retake that the server reveals is a different grant.
  *
@@ -10,6 +12,15 @@ public record Grant(Key key, long order, long instance) {
 
     public Grant(Key key) {
         this(key, 0, 0);
+    }
+
+    /** The one that its session asked for last. */
+    public static Grant newest(List<Grant> grants) {
+        Grant newest = grants.get(0);
+        for (int i = 1; !newest.key.isPerDatabase() && i < grants.size(); i++) {
+            newest = grants.get(i).order > newest.order ? grants.get(i) : newest;
+        }
+        return newest;
     }
 
     @Override

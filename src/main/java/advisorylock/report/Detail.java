@@ -74,7 +74,7 @@ public final class Detail {
                     : new Entry(labels(hold), hold, findings.waitersForKeyOf(hold));
             if (candidate.incumbent != null
                     || hold.severity().isUrgent()
-                    || (!chosen.containsKey(entry.labels) && admit(entry.labels, hold, ledger, now))) {
+                    || (!chosen.containsKey(entry.labels) && admit(entry.labels, ledger, now, ration(hold, maxKeys)))) {
                 chosen.putIfAbsent(entry.labels, entry);
             }
         }
@@ -131,12 +131,16 @@ public final class Detail {
         return 2 * List.of(Hold.Severity.values()).indexOf(severity) + (leadsItsLock ? 0 : 1);
     }
 
-    private static boolean admit(HoldLabels labels, Hold hold, Map<Record, Long> ledger, long now) {
+    private static int ration(Hold hold, int maxKeys) {
         boolean deserving =
                 hold.severity() != Hold.Severity.PLAIN || hold.ages().observed() > OLD;
+        boolean slotsNeedMore = 2 * maxKeys > NEW_SERIES_PER_HOUR_FOR_PLAIN_HOLDS;
+        return deserving || slotsNeedMore ? NEW_SERIES_PER_HOUR : NEW_SERIES_PER_HOUR_FOR_PLAIN_HOLDS;
+    }
+
+    private static boolean admit(HoldLabels labels, Map<Record, Long> ledger, long now, int ration) {
         int added = (ledger.containsKey(labels) ? 0 : 1) + (ledger.containsKey(labels.key) ? 0 : 1);
-        if (added > 0
-                && ledger.size() + added > (deserving ? NEW_SERIES_PER_HOUR : NEW_SERIES_PER_HOUR_FOR_PLAIN_HOLDS)) {
+        if (added > 0 && ledger.size() + added > ration) {
             return false;
         }
         ledger.putIfAbsent(labels, now);

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One observation, with each waiter put behind a hold and everything counted. */
@@ -120,7 +121,7 @@ public final class Findings {
     }
 
     private long blockedAge(Batch batch) {
-        return blockedAgeBySlot.isEmpty()
+        return blockedAgeBySlot.isEmpty() || batch.policy().isIgnored()
                 ? 0
                 : blockedAgeBySlot.getOrDefault(batch.session().slot(), 0L);
     }
@@ -156,6 +157,15 @@ public final class Findings {
                     : 0;
         }
         return count;
+    }
+
+    /** The holds of these keys under a lock name. */
+    Stream<Hold> holdsOf(String lock, Set<Resource> resources) {
+        return holdersOf(resources).entrySet().stream()
+                .filter(held -> resources.contains(held.getKey()))
+                .flatMap(held -> held.getValue().stream())
+                .filter(held -> held.batch.policy().name().equals(lock))
+                .map(held -> hold(held.batch, held.grant));
     }
 
     /** The same hold in this observation, if it goes on and can be listed. */

@@ -69,7 +69,8 @@ public record Report(List<Cluster> clusters) {
     /** An empty cluster or lock name selects all. */
     public Listing list(String clusterName, String lock, int limit) {
         Predicate<Policy> filter = policy -> lock.isEmpty() || policy.name().equals(lock);
-        Comparator<Row> worstFirst = Comparator.comparing(Row::hold, Hold.WORST_FIRST);
+        Comparator<Row> worstFirst =
+                Comparator.comparing((Row row) -> !row.duplicated).thenComparing(Row::hold, Hold.WORST_FIRST);
         List<MemberReport> members = new ArrayList<>();
         List<Row> rows = new ArrayList<>();
         long total = 0;
@@ -82,13 +83,15 @@ public record Report(List<Cluster> clusters) {
                 Findings findings = member.findings().orElse(null);
                 if (findings != null) {
                     total += findings.count(filter);
-                    findings.expand(findings.ranked(filter), limit)
-                            .forEach(hold -> rows.add(new Row(
-                                    member,
-                                    hold,
-                                    cluster.duplicated
-                                            .getOrDefault(hold.lock(), Set.of())
-                                            .contains(hold.resource()))));
+                    cluster.duplicated.forEach((name, keys) -> findings.holdsOf(name, keys)
+                            .filter(hold -> filter.test(hold.batch().policy()))
+                            .limit(limit)
+                            .forEach(hold -> rows.add(new Row(member, hold, true))));
+                    findings.expand(findings.ranked(filter), limit).stream()
+                            .filter(hold -> !cluster.duplicated
+                                    .getOrDefault(hold.lock(), Set.of())
+                                    .contains(hold.resource()))
+                            .forEach(hold -> rows.add(new Row(member, hold, false)));
                 }
                 if (rows.size() > 2L * limit) {
                     keepWorst(rows, worstFirst, limit);

@@ -8,8 +8,6 @@ import advisorylock.lock.Mode;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Session;
 import advisorylock.rule.Policy;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 
 /**
@@ -55,7 +53,7 @@ public final class Batch {
                 claim.session(),
                 claim.mode(),
                 grants,
-                newestOf(grants),
+                Grant.newest(grants),
                 policy,
                 Timeline.begin(evidence, sample, absentAt),
                 Conduct.begin(evidence, now),
@@ -95,7 +93,7 @@ public final class Batch {
                 session,
                 mode,
                 part,
-                part.size() == grants.size() ? newest : newestOf(part),
+                part.size() == grants.size() ? newest : Grant.newest(part),
                 name,
                 timeline,
                 conduct,
@@ -105,11 +103,6 @@ public final class Batch {
 
     Batch markedInterrupted() {
         return new Batch(session, mode, grants, newest, policy, timeline, conduct, seenAt, true);
-    }
-
-    private static Grant newestOf(List<Grant> grants) {
-        Grant first = grants.get(0);
-        return first.order() == 0 ? first : Collections.max(grants, Comparator.comparingLong(Grant::order));
     }
 
     /** The holder as it was when it was first seen with these keys, and its latest activity. */

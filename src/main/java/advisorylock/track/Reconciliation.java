@@ -114,6 +114,10 @@ final class Reconciliation {
     private void extend(Batch batch, Claim claim, List<Batch> seen) {
         long previousDuration = previous == null ? 0 : previous.finishedAt() - previous.startedAt();
         Batch extended = batch.extend(claim, sample, previousDuration);
+        if (!extended.isOverdue()) {
+            // If it was, then that was in a transaction which has ended.
+            end(batch);
+        }
         if (extended.session().identity().equals(batch.session().identity())) {
             seen.add(naming.noteOverdue(batch.isOverdue(), extended));
         } else {

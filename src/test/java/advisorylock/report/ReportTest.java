@@ -12,6 +12,7 @@ import advisorylock.lock.Evidence;
 import advisorylock.lock.FakeMember;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Problem;
+import advisorylock.lock.Wait;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -68,6 +69,29 @@ class ReportTest {
                 .extracting(row -> row.hold().grant().key().text())
                 .containsExactly("3", "9", "6", "8", "1");
         assertThat(list("unnamed", 1).omitted()).isEqualTo(2);
+    }
+
+    @Test
+    void aDuplicatedLeaderIsListedBeforeAllElse() {
+        FakeMember other = new FakeMember("b", "locks = [{ name = boss, key = 1, kind = leader }]")
+                .sample(0, held(idle(1), 50, 1));
+        member.sample(0, held(idle(1), 50, 1), held(idle(2), 9000, 3, 4, 5));
+        Report.Listing listing =
+                Report.of(List.of(member.report(), other.report()), 0).list("", "", 3);
+        assertThat(listing.rows())
+                .extracting(row -> row.hold().lock(), Report.Row::duplicated)
+                .startsWith(tuple("boss", true), tuple("boss", true));
+        assertThat(listing.omitted()).isEqualTo(2);
+    }
+
+    @Test
+    void anIgnoredLockIsNotBlamedForWhatItsHolderBlocks() {
+        member.waits = List.of(new Wait(idle(9), new Wait.BehindSessions(Set.of(1L)), "table", seconds(400), true));
+        member.sample(0, held(idle(1), 500, 2, 3));
+        assertThat(List.of(
+                        member.totals("noise").blockedAge(),
+                        member.totals("job").blockedAge()))
+                .containsExactly(0L, seconds(400));
     }
 
     @Test

@@ -132,7 +132,8 @@ class AgeTest {
         LongStream.range(0, 6)
                 .forEach(i -> member.sample(
                         i * 1000, claim(session(1, State.ACTIVE, "3/1", i + 1), Mode.EXCLUSIVE, NO_PROOF, 7)));
-        assertThat(member.sample(6000).eventTypes()).containsExactly(Event.Type.OVERDUE, Event.Type.ENDED);
+        member.sample(6000, claim(session(1, State.ACTIVE, "3/2", 9), Mode.EXCLUSIVE, NO_PROOF, 7));
+        assertThat(member.sample(6010).eventTypes()).containsExactly(Event.Type.OVERDUE, Event.Type.ENDED);
     }
 
     @Test

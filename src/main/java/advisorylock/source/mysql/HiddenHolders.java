@@ -7,6 +7,7 @@ import advisorylock.lock.Problem;
 import advisorylock.rule.Rules;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,13 +20,15 @@ import org.jspecify.annotations.Nullable;
  * can only be asked for by name, and the names at hand are those that are waited for and those in the user's rules.
  */
 final class HiddenHolders {
-    private static final int NAMES_PER_QUERY = 200;
+    private static final int MOST_NAMES = 1_200;
 
-    /** A name that the server said a connection holds, though the scan before did not show it. */
+    /** A lock that is taken and released in a loop can slip past a scan, but hardly past this many. */
+    private static final int CONFIRMATIONS = 5;
+
+    /** A name that the server says a connection holds, though scans do not show it. */
     record Hold(Key key, long connectionId) {}
 
-    private Set<Hold> suspected = Set.of();
-    private Set<LockScan.Row> waitingForNobody = Set.of();
+    private Set<Hold> known = Set.of();
     private @Nullable Rules askedFor;
 
     /** After a time in which locks may have been taken unseen. */
@@ -33,7 +36,6 @@ final class HiddenHolders {
         askedFor = null;
     }
 
-    /** Only holds found twice running are returned: once may just mean that the lock was taken after the scan. */
     @SuppressWarnings("ReferenceEquality") // each reload makes new rules
     List<Hold> find(Connection connection, Login login, LockScan scan, Rules rules, boolean recordsAreLost)
             throws SQLException {
@@ -41,29 +43,37 @@ final class HiddenHolders {
             return List.of();
         }
         Set<Key> names = new LinkedHashSet<>();
-        suspected.forEach(hold -> names.add(hold.key));
-        Set<LockScan.Row> waiting = scan.pending().stream()
-                .filter(wait -> !scan.showsHolderOf(wait.grant().key()))
-                .collect(Collectors.toSet());
-        waiting.stream()
-                .filter(waitingForNobody::contains)
-                .forEach(wait -> names.add(wait.grant().key()));
-        waitingForNobody = waiting;
+        known.forEach(hold -> names.add(hold.key));
         if (askedFor != rules || recordsAreLost) {
             rules.exactNames(login.nameForm()).forEach(name -> names.add(Key.named(login.nameForm(), name)));
-            askedFor = rules;
         }
-        List<Key> unshown = names.stream()
-                .filter(key -> key.form() == login.nameForm() && isAskable(key) && !scan.showsHolderOf(key))
-                .toList();
+        scan.pending().forEach(wait -> names.add(wait.grant().key()));
+        Set<Hold> found = holdersOf(
+                connection,
+                names.stream()
+                        .filter(key -> key.form() == login.nameForm() && isAskable(key) && !scan.showsHolderOf(key))
+                        .limit(MOST_NAMES)
+                        .toList());
 
-        Set<Hold> found = new LinkedHashSet<>();
-        for (int from = 0; from < unshown.size(); from += NAMES_PER_QUERY) {
-            ask(connection, unshown.subList(from, Math.min(unshown.size(), from + NAMES_PER_QUERY)), found);
+        Set<Hold> suspects = new HashSet<>(found);
+        suspects.removeAll(known);
+        found.removeAll(suspects);
+        for (int round = 0; round < CONFIRMATIONS && !suspects.isEmpty(); round++) {
+            List<Key> keys = suspects.stream().map(Hold::key).toList();
+            login.schema()
+                    .select(
+                            connection,
+                            Schema.Table.METADATA_LOCKS,
+                            "OBJECT_NAME",
+                            "OBJECT_TYPE = 'USER LEVEL LOCK' AND LOCK_STATUS = 'GRANTED' AND OBJECT_NAME IN ("
+                                    + list(keys, "", "") + ")",
+                            row -> suspects.removeIf(hold -> hold.key.name().equals(row.text(1))));
+            suspects.retainAll(holdersOf(connection, keys));
         }
-        List<Hold> confirmed = found.stream().filter(suspected::contains).toList();
-        suspected = found;
-        return confirmed;
+        found.addAll(suspects);
+        known = found;
+        askedFor = rules;
+        return List.copyOf(found);
     }
 
     /** A name that the server would not take fails the whole statement. */
@@ -75,19 +85,26 @@ final class HiddenHolders {
                 && name.chars().noneMatch(c -> c == 0 || Character.isSurrogate((char) c));
     }
 
-    private static void ask(Connection connection, List<Key> keys, Set<Hold> found) throws SQLException {
-        // In hexadecimal, a name stays text whatever the server's SQL mode.
-        String calls = keys.stream()
-                .map(key -> "IS_USED_LOCK(_utf8mb4 X'"
-                        + HexFormat.of().formatHex(key.name().getBytes(UTF_8)) + "')")
-                .collect(Collectors.joining(", "));
-        Schema.query(connection, "SELECT " + calls, row -> {
-            for (int i = 0; i < keys.size(); i++) {
-                if (row.number(i + 1) != 0) {
-                    found.add(new Hold(keys.get(i), row.number(i + 1)));
+    private static Set<Hold> holdersOf(Connection connection, List<Key> keys) throws SQLException {
+        Set<Hold> holds = new LinkedHashSet<>();
+        if (!keys.isEmpty()) {
+            Schema.query(connection, "SELECT " + list(keys, "IS_USED_LOCK(", ")"), row -> {
+                for (int i = 0; i < keys.size(); i++) {
+                    if (row.number(i + 1) != 0) {
+                        holds.add(new Hold(keys.get(i), row.number(i + 1)));
+                    }
                 }
-            }
-        });
+            });
+        }
+        return holds;
+    }
+
+    /** In hexadecimal, a name stays text whatever the server's SQL mode. */
+    private static String list(List<Key> keys, String before, String after) {
+        return keys.stream()
+                .map(key -> before + "_utf8mb4 X'"
+                        + HexFormat.of().formatHex(key.name().getBytes(UTF_8)) + "'" + after)
+                .collect(Collectors.joining(", "));
     }
 
     static Problem problem() {

@@ -24,10 +24,15 @@ final class Lifetime {
     private long bootTime;
     private long connectionId;
     private long uptimeSeconds;
+    private boolean reconnected;
     private boolean restarted;
     private boolean lostRecords;
 
-    Server read(Connection connection, Login login, boolean fresh) throws SQLException {
+    void noteNewConnection() {
+        reconnected = true;
+    }
+
+    Server read(Connection connection, Login login) throws SQLException {
         Map<String, Long> values = new HashMap<>();
         Schema.query(connection, """
                 SHOW GLOBAL STATUS WHERE Variable_name IN
@@ -43,13 +48,14 @@ final class Lifetime {
         long bootedAt = requireNonNull(values.get("now")) - uptimeSeconds;
         // One connection cannot outlive its server, and a server's connection ids only grow.
         restarted = epoch == 0
-                || (fresh
+                || (reconnected
                         && (Math.abs(bootedAt - bootTime) > BOOT_TIME_SLACK_SECONDS
                                 || (login.connectionId() <= connectionId
                                         && uptimeSeconds < TimeUnit.DAYS.toSeconds(1))));
         if (restarted) {
             epoch++;
         }
+        reconnected = false;
         bootTime = bootedAt;
         connectionId = login.connectionId();
         // FLUSH STATUS zeroes the counters while the lost locks stay invisible.

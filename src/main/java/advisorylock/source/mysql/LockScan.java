@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -34,24 +35,37 @@ final class LockScan {
     private static final int SPARE_ROWS = 16;
 
     /** The thread is the Performance Schema's id of the session. */
-    record Row(long thread, Grant grant, Mode mode) {}
+    record Row(long thread, Grant grant, Mode mode) {
+        boolean isSameAs(Row other) {
+            return thread == other.thread && mode == other.mode && grant.equals(other.grant);
+        }
+    }
+
+    /** A session, as the holder of keys of one form in one mode. */
+    record Holder(long thread, Mode mode, Key.Form form) {}
 
     /** What only one row can be true of: an exclusive name, or else one session's possession of a key. */
     private record Possession(Key key, long thread, Mode mode, long instance) {}
 
     private final Login login;
-    private final Map<Object, Row> granted = new LinkedHashMap<>();
+    private final long ownThread;
+    private final GrantedRows granted;
     private final Map<Long, Row> pending = new LinkedHashMap<>();
+    private Map<Holder, List<Grant>> grants = Map.of();
     private int rows;
     private boolean sawCanary;
     private boolean truncated;
 
-    private LockScan(Login login) {
+    private LockScan(Login login, long ownThread, GrantedRows granted) {
         this.login = login;
+        this.ownThread = ownThread;
+        this.granted = granted;
     }
 
-    static LockScan run(Connection connection, Login login, int maxLocks) throws SQLException {
-        LockScan scan = new LockScan(login);
+    /** The result lasts until the rows are passed to another scan. */
+    static LockScan run(Connection connection, Login login, GrantedRows granted, int maxLocks) throws SQLException {
+        LockScan scan = new LockScan(login, login.thread(connection), granted);
+        granted.beginScan();
         if (login.isMysql8OrLater()) {
             // An index serves only an equality, and then spares the server half of its work.
             scan.pass(connection, USER_LEVEL, maxLocks);
@@ -60,7 +74,9 @@ final class LockScan {
         } else {
             scan.pass(connection, USER_LEVEL + " OR " + SERVICE + " OR " + CANARY, maxLocks);
         }
+        granted.endScan();
         scan.dropRowsOvertakenByTheirSession();
+        scan.grants = granted.byHolder();
         return scan;
     }
 
@@ -81,8 +97,7 @@ final class LockScan {
 
     /** Only plain columns: an expression would cost the server more than sending them does. */
     private void read(Connection connection, String types, String rest, int maxLocks) throws SQLException {
-        // MySQL's instance is an address that is reused at once, and so reveals nothing. MariaDB has no locking
-        // service.
+        // MySQL's instance is an address that is reused at once, and so reveals nothing. MariaDB has no service.
         boolean mariadb = login.engine() == Engine.MARIADB;
         boolean mixed = !types.equals(USER_LEVEL);
         String columns = "OWNER_THREAD_ID, OWNER_EVENT_ID, OBJECT_NAME, LOCK_STATUS"
@@ -92,7 +107,8 @@ final class LockScan {
             String name = row.text(3);
             String namespace = mixed && !row.isNull(5) ? row.text(5) : null;
             if ("performance_schema".equals(namespace) && name.equals("metadata_locks")) {
-                sawCanary = true;
+                // Another session's lock on the table may date from before recording was switched off.
+                sawCanary |= ownThread == 0 || ownThread == row.number(1);
                 return;
             }
             Key key = namespace == null ? Key.named(login.nameForm(), name) : Key.service(namespace, name);
@@ -111,12 +127,9 @@ final class LockScan {
         boolean service = key.form() == Key.Form.SERVICE;
         Object possession =
                 service || key.isAmbiguous() ? new Possession(key, row.thread, row.mode, row.grant.instance()) : key;
-        if (granted.size() >= maxLocks && !granted.containsKey(possession)) {
-            truncated = true;
-            return;
-        }
+
         // The locking service has a row for each acquisition, and the hold began with the first.
-        granted.merge(possession, row, service ? LockScan::earlier : LockScan::later);
+        truncated |= !granted.add(possession, row, service ? LockScan::earlier : LockScan::later, maxLocks);
     }
 
     private static Row later(Row first, Row second) {
@@ -142,8 +155,8 @@ final class LockScan {
         });
     }
 
-    Collection<Row> granted() {
-        return granted.values();
+    Map<Holder, List<Grant>> grants() {
+        return grants;
     }
 
     Collection<Row> pending() {
@@ -152,7 +165,7 @@ final class LockScan {
 
     /** For a user-level name that is not ambiguous. */
     boolean showsHolderOf(Key key) {
-        return granted.containsKey(key);
+        return granted.get(key) != null;
     }
 
     boolean sawCanary() {

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Connects to MySQL or MariaDB, and samples it with a few flat queries. Joining them on the server costs far more. */
 public final class MysqlDialect implements Dialect {
     private final Lifetime lifetime = new Lifetime();
+    private final GrantedRows grantedRows = new GrantedRows();
     private final Owners owners = new Owners();
     private final HiddenHolders hiddenHolders = new HiddenHolders();
     private @Nullable Login login;
@@ -56,6 +57,8 @@ public final class MysqlDialect implements Dialect {
         properties.setProperty("openTelemetry", "DISABLED");
         // Otherwise the driver asks the server before each statement whether the session is read-only.
         properties.setProperty("useLocalSessionState", "true");
+        // Otherwise it changes a session variable before and after each streamed result.
+        properties.setProperty("netTimeoutForStreamingResults", "0");
         properties.setProperty("characterSetResults", "UTF-8");
         properties.setProperty("jdbcCompliantTruncation", "false");
         return properties;
@@ -64,21 +67,24 @@ public final class MysqlDialect implements Dialect {
     @Override
     public Sample sample(Connection connection, boolean fresh, Settings.Sampling settings, Rules rules)
             throws SQLException, SampleFailure {
+        if (fresh) {
+            lifetime.noteNewConnection();
+            hiddenHolders.lookAgain();
+        }
         if (fresh || login == null || !login.suits(settings)) {
             login = null;
             login = Login.prepare(connection, settings);
-            hiddenHolders.lookAgain();
         }
         Schema schema = login.schema();
         schema.retryDeniedTables(connection);
-        Server server = lifetime.read(connection, login, fresh);
+        Server server = lifetime.read(connection, login);
         if (lifetime.hasJustRestarted()) {
             owners.forget();
         }
         Instruments instruments = Instruments.read(connection, login);
 
         long startedAt = System.nanoTime();
-        LockScan scan = LockScan.run(connection, login, settings.maxLocks());
+        LockScan scan = LockScan.run(connection, login, grantedRows, settings.maxLocks());
         List<Problem> problems = new ArrayList<>();
         if (!scan.sawCanary()) {
             hiddenHolders.lookAgain();

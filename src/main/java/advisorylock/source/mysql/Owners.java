@@ -1,6 +1,7 @@
 package advisorylock.source.mysql;
 
 import advisorylock.lock.Evidence;
+import advisorylock.lock.Grant;
 import advisorylock.lock.Identity;
 import advisorylock.source.mysql.Schema.Table;
 import java.sql.Connection;
@@ -50,8 +51,9 @@ final class Owners {
         Schema schema = login.schema();
         Map<Long, Long> newestOrder = new HashMap<>();
         scan.pending().forEach(row -> newestOrder.put(row.thread(), 0L));
-        scan.granted()
-                .forEach(row -> newestOrder.merge(row.thread(), row.grant().order(), Math::max));
+        scan.grants()
+                .forEach((holder, grants) ->
+                        newestOrder.merge(holder.thread(), Grant.newest(grants).order(), Math::max));
         long own = login.thread(connection);
         Set<Long> wanted = new HashSet<>(newestOrder.keySet());
         wanted.add(own);

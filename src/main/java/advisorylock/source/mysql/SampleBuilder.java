@@ -7,14 +7,12 @@ import advisorylock.lock.Evidence;
 import advisorylock.lock.Evidence.Fact;
 import advisorylock.lock.Grant;
 import advisorylock.lock.Identity;
-import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Session;
 import advisorylock.lock.SqlText;
 import advisorylock.lock.Wait;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,8 +20,6 @@ import java.util.Set;
 
 /** Joins lock rows to their owners. */
 final class SampleBuilder {
-
-    private record ClaimId(long thread, Mode mode, Key.Form form) {}
 
     private final Owners.Details details;
     private final Login login;
@@ -40,26 +36,12 @@ final class SampleBuilder {
     }
 
     List<Claim> claims(List<HiddenHolders.Hold> hidden) {
-        Map<ClaimId, List<Grant>> grants = new LinkedHashMap<>();
-        ClaimId current = null;
-        List<Grant> run = List.of();
-        for (LockScan.Row row : scan.granted()) {
-            Key.Form form = row.grant().key().form();
-            // A session's rows mostly come together.
-            if (current == null
-                    || current.thread != row.thread()
-                    || current.mode != row.mode()
-                    || current.form != form) {
-                current = new ClaimId(row.thread(), row.mode(), form);
-                run = grants.computeIfAbsent(current, id -> new ArrayList<>());
-            }
-            run.add(row.grant());
-        }
+        Map<LockScan.Holder, List<Grant>> grants = scan.grants();
         for (HiddenHolders.Hold hold : hidden) {
             details.byThread().forEach((thread, owner) -> {
                 if (owner.connectionId() == hold.connectionId()) {
                     grants.computeIfAbsent(
-                                    new ClaimId(
+                                    new LockScan.Holder(
                                             thread, Mode.EXCLUSIVE, hold.key().form()),
                                     id -> new ArrayList<>())
                             .add(new Grant(hold.key()));
@@ -69,10 +51,10 @@ final class SampleBuilder {
         Evidence unrecorded =
                 new Evidence(Evidence.HIDDEN, uptimeAtMost, Set.of(Fact.SESSION_SCOPED, Fact.MAY_HAVE_BEEN_UNSEEN));
         List<Claim> claims = new ArrayList<>();
-        grants.forEach((id, held) -> owner(id.thread)
+        grants.forEach((id, held) -> owner(id.thread())
                 .ifPresent(owner -> claims.add(new Claim(
-                        session(id.thread, owner),
-                        id.mode,
+                        session(id.thread(), owner),
+                        id.mode(),
                         held,
                         grant -> grant.order() == 0 ? unrecorded : owner.evidence(grant.order(), uptimeAtMost)))));
         return claims;

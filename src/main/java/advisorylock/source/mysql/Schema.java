@@ -2,6 +2,8 @@ package advisorylock.source.mysql;
 
 import advisorylock.lock.Problem;
 import advisorylock.lock.Text;
+import com.mysql.cj.exceptions.CJException;
+import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.jdbc.result.ResultSetImpl;
 import com.mysql.cj.protocol.ResultsetRows;
 import java.sql.Connection;
@@ -85,10 +87,16 @@ final class Schema {
     static void query(Connection connection, String sql, Consumer<Cells> reader) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
+            // Rows are read as they arrive, so that they are garbage before they can be copied.
+            statement.setFetchSize(Integer.MIN_VALUE);
             ResultsetRows rows =
                     statement.executeQuery(sql).unwrap(ResultSetImpl.class).getRows();
-            while (rows.hasNext()) {
-                reader.accept(new Cells(rows.next()));
+            try {
+                while (rows.hasNext()) {
+                    reader.accept(new Cells(rows.next()));
+                }
+            } catch (CJException e) {
+                throw SQLExceptionsMapping.translateException(e);
             }
         }
     }

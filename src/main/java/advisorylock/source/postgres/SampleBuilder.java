@@ -58,13 +58,8 @@ final class SampleBuilder {
             if (oddity != null && !oddity.granted()) {
                 waitByPid.put(group.pid(), group);
             } else if (oddity != null && oddity.xid() != 0) {
-                // Subtransactions have ids too, which name no prepared transaction.
-                xidByTransaction.merge(
-                        group.transaction(),
-                        oddity.xid(),
-                        (a, b) -> surroundings.prepared(b) != null
-                                ? b
-                                : surroundings.prepared(a) != null ? a : Math.min(a, b));
+                // Its subtransactions have later ids, on a circle of 2^32.
+                xidByTransaction.merge(group.transaction(), oddity.xid(), (a, b) -> (int) (a - b) < 0 ? a : b);
             }
         }
     }
@@ -138,7 +133,9 @@ final class SampleBuilder {
         return new Holder(
                 session,
                 new Evidence(
-                        snapshot.since(prepared.preparedAt()), Evidence.UNBOUNDED, Set.of(Fact.MAY_HAVE_BEEN_UNSEEN)));
+                        prepared.preparedAt() == 0 ? Evidence.HIDDEN : snapshot.since(prepared.preparedAt()),
+                        Evidence.UNBOUNDED,
+                        Set.of(Fact.MAY_HAVE_BEEN_UNSEEN)));
     }
 
     /** Null if it has ended since the locks were read, or if its pid may be another session's by now. */

@@ -29,6 +29,7 @@ final class Surroundings {
     private final Map<Long, Prepared> prepared = new HashMap<>();
     private final Map<Long, Set<Long>> blockers = new HashMap<>();
     private @Nullable String roleWithoutStatistics;
+    private boolean complete;
 
     void read(Queries queries, Snapshot snapshot) throws SQLException {
         if (snapshot.checkpointerStart() == 0) {
@@ -37,6 +38,14 @@ final class Surroundings {
                     "SELECT current_user, pg_has_role('pg_read_all_stats', 'USAGE')",
                     row -> roleWithoutStatistics = hidden || !row.getBoolean(2) ? row.getString(1) : null);
         }
+        Set<Long> traced = waitsToTrace(snapshot);
+        if (!traced.isEmpty() && snapshot.holds() > 0) {
+            queries.forEachRow(
+                    "SELECT pid, unnest(pg_blocking_pids(pid)) FROM unnest(" + Queries.list(traced) + "::int4[]) pid",
+                    row -> blockers.computeIfAbsent(row.getLong(1), pid -> new HashSet<>())
+                            .add(row.getLong(2)));
+        }
+        // Last, since a full lock table fails it.
         if (snapshot.groups().stream().anyMatch(group -> group.pid() == 0 && group.isAdvisory())) {
             queries.forEachRow(
                     "SELECT transaction::text::int8, gid, timestamptz_send(prepared), database, owner FROM pg_catalog.pg_prepared_xacts",
@@ -48,13 +57,7 @@ final class Surroundings {
                                     Queries.text(row, 4),
                                     Queries.text(row, 5))));
         }
-        Set<Long> traced = waitsToTrace(snapshot);
-        if (!traced.isEmpty() && snapshot.holds() > 0) {
-            queries.forEachRow(
-                    "SELECT pid, unnest(pg_blocking_pids(pid)) FROM unnest(" + Queries.list(traced) + "::int4[]) pid",
-                    row -> blockers.computeIfAbsent(row.getLong(1), pid -> new HashSet<>())
-                            .add(row.getLong(2)));
-        }
+        complete = true;
     }
 
     /** The longest wait for each thing, other than an advisory lock, that is waited for. */
@@ -86,9 +89,10 @@ final class Surroundings {
         return Optional.ofNullable(roleWithoutStatistics);
     }
 
+    /** Null if it has ended since the locks were read. Nameless, and without a time, if that could not be asked. */
     @Nullable
     Prepared prepared(long xid) {
-        return prepared.get(xid);
+        return complete ? prepared.get(xid) : new Prepared("", 0, "", "");
     }
 
     /** The slots of the sessions that a backend waits behind. */
