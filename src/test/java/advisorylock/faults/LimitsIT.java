@@ -1,6 +1,7 @@
 package advisorylock.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import advisorylock.harness.Configs;
 import advisorylock.harness.Engine;
@@ -71,15 +72,24 @@ class LimitsIT {
 
     @Test
     void asManyMembersTimesRulesAsTheHeapAllowsCanBeScrapedAndMoreAreRefused() {
-        assertRefused(clusters(20, "") + rules(1_000), "members times lock names");
+        String refusal = assertRefused(clusters(5_000, "") + rules(1_000), "members times lock names");
+        int members = Integer.parseInt(refusal.replaceFirst("(?s).*the limit is (\\d+).*", "$1")) / 1_001;
         try (Server server = Launchers.first(Engine.POSTGRESQL).shared()) {
-            String config = Configs.fast(IntStream.range(0, 18)
+            String config = Configs.fast(IntStream.range(0, members)
                             .mapToObj(i -> server.cluster("db" + i))
                             .toArray(String[]::new))
-                    + rules(1_000) + "sampling { interval = 5s, timeout = 1m }";
+                    + rules(1_000) + "sampling { interval = 3s, timeout = 1m }";
             try (Exporter exporter = Planted.command(config, HEAP).start()) {
-                exporter.afterSamples(1);
-                exporter.await(scrape -> assertThat(scrape.all("holders")).hasSize(18 * 1_001));
+                // Each scraper's format is encoded and kept apart.
+                Throwable failure = catchThrowable(() -> {
+                    exporter.afterSamples(0);
+                    exporter.get("/metrics", "Accept", "application/openmetrics-text", "Accept-Encoding", "gzip");
+                    exporter.get("/metrics", "Accept", "application/openmetrics-text");
+                    assertThat(exporter.afterSamples(2).all("holders")).hasSize(members * 1_001);
+                });
+                assertThat(failure)
+                        .as(exporter.logLines("OutOfMemoryError").toString())
+                        .isNull();
             }
         }
     }
@@ -146,10 +156,11 @@ class LimitsIT {
         return Planted.command(config, HEAP).run("check", "--offline");
     }
 
-    private static void assertRefused(String config, String complaint) {
+    private static String assertRefused(String config, String complaint) {
         Result result = check(config);
         assertThat(result.exitCode()).isEqualTo(2);
         assertThat(result.stderr()).contains(complaint);
         Planted.assertHidden(result.output());
+        return result.stderr();
     }
 }
