@@ -125,6 +125,38 @@ class BlindnessIT {
         }
     }
 
+    @Scenario({MYSQL, MARIADB})
+    void unrecordedLocksAreFoundByARulesNameOrAContenderThatRetries(Launcher launcher) {
+        try (Server server = launcher.start()) {
+            server.execute(MDL.formatted("NO"));
+            Session holder = server.session("cron").lock("named").lock("contended");
+            server.execute(MDL.formatted("YES"));
+
+            try (Exporter exporter = watch(server, "locks = [{ name = nightly, key = named }]")) {
+                assertThat(exporter.scrape().value("holders", "lock", "nightly"))
+                        .isOne();
+                assertThat(exporter.command().run("locks").stdout())
+                        .containsPattern("nightly +named .* " + holder.id() + " .*");
+
+                Session contender = server.session("deploy");
+                contender.repeat(() -> contender.query("SELECT GET_LOCK('contended', 0.1)"));
+                awaitValue(exporter, 1, "holders", "lock", "unnamed");
+                awaitPartial(exporter);
+            }
+        }
+    }
+
+    @Scenario({MYSQL, MARIADB})
+    void anotherSessionsLockOnTheLockTableIsNoSignOfSight(Launcher launcher) {
+        try (Server server = launcher.start();
+                Exporter exporter = watch(server)) {
+            server.admin().execute("BEGIN", "SELECT count(*) FROM performance_schema.metadata_locks");
+            server.execute(MDL.formatted("NO"));
+
+            assertBlind(exporter, "instrumentation");
+        }
+    }
+
     private static void assertBlind(Exporter exporter, String reason) {
         Scrape blind = exporter.afterSamples(1);
         assertThat(blind.value("member_up")).isZero();

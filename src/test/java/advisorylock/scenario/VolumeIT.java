@@ -2,7 +2,6 @@ package advisorylock.scenario;
 
 import static advisorylock.harness.Engine.POSTGRESQL;
 import static advisorylock.scenario.Watch.ONE_SAMPLE;
-import static advisorylock.scenario.Watch.assertZero;
 import static advisorylock.scenario.Watch.awaitAbove;
 import static advisorylock.scenario.Watch.watch;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -62,6 +61,7 @@ class VolumeIT {
             Session queue = server.session("queue");
             String count = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'";
             queue.execute(count);
+            server.session("xa").execute("BEGIN", "SELECT pg_advisory_xact_lock(8)", "PREPARE TRANSACTION 'x'");
             exporter.afterSamples(1);
 
             assertThatThrownBy(() ->
@@ -76,7 +76,9 @@ class VolumeIT {
 
             queue.close();
             exporter.await(scrape -> {
-                assertZero(scrape, "holders");
+                assertThat(scrape.value("holders"))
+                        .as("the prepared transaction")
+                        .isOne();
                 assertThat(scrape.problems()).isEmpty();
             });
         }

@@ -6,6 +6,7 @@ import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.jdbc.result.ResultSetImpl;
 import com.mysql.cj.protocol.ResultsetRows;
+import com.mysql.cj.result.Row;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -92,8 +93,8 @@ final class Schema {
             ResultsetRows rows =
                     statement.executeQuery(sql).unwrap(ResultSetImpl.class).getRows();
             try {
-                while (rows.hasNext()) {
-                    reader.accept(new Cells(rows.next()));
+                for (Row row = rows.next(); row != null; row = rows.next()) {
+                    reader.accept(new Cells(row));
                 }
             } catch (CJException e) {
                 throw SQLExceptionsMapping.translateException(e);
