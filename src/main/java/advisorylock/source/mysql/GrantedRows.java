@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GrantedRows {
     private final Map<Object, Slot> slots = new LinkedHashMap<>();
+    private @Nullable Map<LockScan.Holder, List<Grant>> byHolder;
     private long scan;
     private int size;
 
@@ -37,6 +38,7 @@ final class GrantedRows {
         Slot slot = slots.get(possession);
         if (slot != null && slot.scan == scan) {
             slot.row = choice.apply(slot.row, row);
+            byHolder = null;
             return true;
         }
         if (size >= limit) {
@@ -45,8 +47,10 @@ final class GrantedRows {
         if (slot == null) {
             slot = new Slot(row);
             slots.put(possession, slot);
+            byHolder = null;
         } else if (!slot.row.isSameAs(row)) {
             slot.row = row;
+            byHolder = null;
         }
         slot.scan = scan;
         size++;
@@ -57,6 +61,7 @@ final class GrantedRows {
     void endScan() {
         if (slots.size() > size) {
             slots.values().removeIf(slot -> slot.scan != scan);
+            byHolder = null;
         }
     }
 
@@ -67,10 +72,18 @@ final class GrantedRows {
 
     void remove(Object possession) {
         slots.remove(possession);
+        byHolder = null;
     }
 
-    /** Each session's grants, by mode and form. */
+    /** Each session's grants, by mode and form. Shared between scans that found the same, so not to be changed. */
     Map<LockScan.Holder, List<Grant>> byHolder() {
+        if (byHolder == null) {
+            byHolder = group();
+        }
+        return byHolder;
+    }
+
+    private Map<LockScan.Holder, List<Grant>> group() {
         Map<LockScan.Holder, List<Grant>> grants = new LinkedHashMap<>();
         LockScan.Holder current = null;
         List<Grant> run = List.of();

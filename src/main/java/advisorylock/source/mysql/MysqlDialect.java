@@ -59,6 +59,10 @@ public final class MysqlDialect implements Dialect {
         properties.setProperty("useLocalSessionState", "true");
         // Otherwise it changes a session variable before and after each streamed result.
         properties.setProperty("netTimeoutForStreamingResults", "0");
+        // Each of these would take a lock or read the clock for every row.
+        properties.setProperty("useReadAheadInput", "false");
+        properties.setProperty("useUnbufferedInput", "false");
+        properties.setProperty("maintainTimeStats", "false");
         properties.setProperty("characterSetResults", "UTF-8");
         properties.setProperty("jdbcCompliantTruncation", "false");
         return properties;

@@ -13,10 +13,12 @@ import advisorylock.lock.SqlText;
 import advisorylock.lock.Wait;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Joins lock rows to their owners. */
 final class SampleBuilder {
@@ -36,15 +38,16 @@ final class SampleBuilder {
     }
 
     List<Claim> claims(List<HiddenHolders.Hold> hidden) {
-        Map<LockScan.Holder, List<Grant>> grants = scan.grants();
+        Map<LockScan.Holder, List<Grant>> grants = new LinkedHashMap<>(scan.grants());
         for (HiddenHolders.Hold hold : hidden) {
             details.byThread().forEach((thread, owner) -> {
                 if (owner.connectionId() == hold.connectionId()) {
-                    grants.computeIfAbsent(
-                                    new LockScan.Holder(
-                                            thread, Mode.EXCLUSIVE, hold.key().form()),
-                                    id -> new ArrayList<>())
-                            .add(new Grant(hold.key()));
+                    grants.merge(
+                            new LockScan.Holder(
+                                    thread, Mode.EXCLUSIVE, hold.key().form()),
+                            List.of(new Grant(hold.key())),
+                            (shown, more) ->
+                                    Stream.concat(shown.stream(), more.stream()).toList());
                 }
             });
         }
