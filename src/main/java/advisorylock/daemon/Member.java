@@ -131,11 +131,11 @@ final class Member {
         sampling = false;
         long interval = plan.settings.sampling().interval().toNanos();
         long now = System.nanoTime();
-        // The slot nearest to one interval on; an attempt that overran is followed at once.
-        long earliest = lastStart + interval / 2;
-        long due = earliest + Math.floorMod(plan.origin - earliest, interval);
+        // A sample that overruns skips its turn, which eases a slow server. A failure waits a whole interval to log in
+        // again.
+        long delay = report.isUp() ? interval - Math.floorMod(now - plan.origin, interval) : lastStart + interval - now;
         if (!closed) {
-            start(Math.max(0, Math.min(due, lastStart + interval) - now));
+            start(Math.max(0, delay));
         }
     }
 }

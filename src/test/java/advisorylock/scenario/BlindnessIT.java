@@ -139,7 +139,7 @@ class BlindnessIT {
                         .containsPattern("nightly +named .* " + holder.id() + " .*");
 
                 Session contender = server.session("deploy");
-                contender.repeat(() -> contender.query("SELECT GET_LOCK('contended', 0.1)"));
+                contender.repeat(() -> contender.query("SELECT GET_LOCK('contended', 1)"));
                 awaitValue(exporter, 1, "holders", "lock", "unnamed");
                 awaitPartial(exporter);
             }
