@@ -65,7 +65,7 @@ final class LockQuery {
     private static final String ACTIVITY_COLUMNS = """
             a.datid::int8, a.usesysid::int8, a.leader_pid, a.application_name, host(a.client_addr), a.backend_type, a.state,
             timestamptz_send(a.backend_start), timestamptz_send(a.query_start), timestamptz_send(a.state_change),
-            substr(replace(a.query, chr(92), chr(92) || chr(92))::bytea, 1, 400)""";
+            substr(replace(a.query, chr(92), chr(92) || chr(92))::bytea, 1, 400), a.pid""";
 
     /**
      * The argument is always NULL, for all backends. It depends on the locks so that they are read first: in the other
@@ -75,12 +75,25 @@ final class LockQuery {
             FULL JOIN pg_catalog.pg_stat_get_activity((SELECT CASE WHEN count(*) < 0 THEN 0 END FROM grouped)) a ON a.pid = l.pid
             WHERE l.size IS NOT NULL OR a.backend_type = 'checkpointer'""";
 
+    /**
+     * The same for few holders: a row costs five times as much this way, but none is made for the hundreds of sessions that hold nothing.
+     */
+    private static final String ACTIVITY_BY_PID = """
+        FULL JOIN (SELECT {checkpointer} AS pid) c ON false
+        LEFT JOIN LATERAL pg_catalog.pg_stat_get_activity(coalesce(l.pid, c.pid, 0) + (SELECT 0 * count(*)::int4 FROM grouped)) a ON true
+        WHERE l.size IS NOT NULL OR a.backend_type = 'checkpointer'""";
+
+    private static final int FEW_GROUPS = 25;
+
     /** Dimensions, flags, element type, length and lower bound. */
     private static final int ARRAY_HEADER_BYTES = 20;
 
     private final int major;
     private final Settings.Sampling settings;
     private final String sql;
+    private String sqlByPid = "";
+    private long checkpointerPid;
+    private boolean fewGroups;
     private boolean direct;
 
     LockQuery(int major, Settings.Sampling settings) {
@@ -104,10 +117,30 @@ final class LockQuery {
         return settings.equals(wanted);
     }
 
-    /** Without activity, it also works where a full lock table keeps the server from checking our role. */
-    Snapshot run(Connection connection, boolean withActivity) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(
-                withActivity ? sql : sql("min(database::int8) AS database,", "l.database", ""))) {
+    Snapshot run(Connection connection) throws SQLException {
+        Snapshot snapshot = fewGroups ? run(connection, sqlByPid, true) : null;
+        if (snapshot == null || snapshot.checkpointerStart() == 0) {
+            // After a crash behind a pooler, the checkpointer has another pid.
+            snapshot = run(connection, sql, true);
+        }
+        fewGroups = snapshot.checkpointerStart() != 0 && snapshot.groups().size() <= FEW_GROUPS;
+        return snapshot;
+    }
+
+    /** Also works where a full lock table keeps the server from checking our role. */
+    Snapshot runWithoutActivity(Connection connection) throws SQLException {
+        return run(connection, sql("min(database::int8) AS database,", "l.database", ""), false);
+    }
+
+    private void noteCheckpointer(long pid) {
+        if (pid != checkpointerPid) {
+            checkpointerPid = pid;
+            sqlByPid = sql("", ACTIVITY_COLUMNS, ACTIVITY_BY_PID.replace("{checkpointer}", Long.toString(pid)));
+        }
+    }
+
+    private Snapshot run(Connection connection, String text, boolean withActivity) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(text)) {
             if (direct) {
                 // Plans once and answers in binary. Named statements would break through a pooler.
                 statement.unwrap(PGStatement.class).setPrepareThreshold(1);
@@ -133,6 +166,7 @@ final class LockQuery {
             while (row.next()) {
                 if (row.getInt(5) == 0) {
                     checkpointerStart = Queries.micros(row, 15);
+                    noteCheckpointer(row.getLong(19));
                     continue;
                 }
                 Group group = group(row);

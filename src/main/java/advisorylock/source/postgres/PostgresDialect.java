@@ -82,10 +82,10 @@ public final class PostgresDialect implements Dialect {
         List<Problem> problems = new ArrayList<>();
         Snapshot snapshot;
         try {
-            snapshot = query.run(connection, true);
+            snapshot = query.run(connection);
         } catch (SQLException e) {
             noteIfTableFull(e, problems);
-            snapshot = query.run(connection, false);
+            snapshot = query.runWithoutActivity(connection);
         }
         Surroundings surroundings = new Surroundings();
         try {
