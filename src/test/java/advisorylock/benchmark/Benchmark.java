@@ -3,6 +3,7 @@ package advisorylock.benchmark;
 import advisorylock.harness.Launchers;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
@@ -59,17 +60,22 @@ public final class Benchmark {
             int perWindow = (int) Math.max(2, Duration.ofSeconds(10).toNanos() / interval);
             int warmUp = 3 * perWindow;
             Random random = new Random(1);
+            // postgres_exporter logs in to every member during its first scrape.
+            lanes.forEach(Lane::scrape);
+            List<Lane> turns = new ArrayList<>(lanes);
             long origin = System.nanoTime();
             for (int round = 1; round <= warmUp + WINDOWS * perWindow; round++) {
                 lanes.forEach(Lane::churn);
                 // A scrape may come at any point between two samples.
                 sleepUntil(origin + (round - 1) * interval + random.nextLong(interval / 2));
-                lanes.forEach(Lane::scrape);
+                // Whoever is scraped first pays for the client's cold caches.
+                Collections.shuffle(turns, random);
+                turns.forEach(Lane::scrape);
                 sleepUntil(origin + round * interval);
                 if (round >= warmUp && (round - warmUp) % perWindow == 0) {
                     lanes.forEach(Lane::readClocks);
                 }
-                if (System.nanoTime() - origin - round * interval > interval) {
+                if (round >= warmUp && System.nanoTime() - origin - round * interval > interval) {
                     throw new IllegalStateException("this machine cannot keep the interval of " + load.name());
                 }
             }

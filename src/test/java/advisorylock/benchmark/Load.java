@@ -47,7 +47,7 @@ record Load(String name, Engine engine, int members, int rules, Size size, Stagi
                     Engine.POSTGRESQL,
                     members,
                     0,
-                    new Size(members + 100, 64, members < 1_000 ? 3 : 10),
+                    new Size(members + 100, 64, members < 1_000 ? 4 : 10),
                     steady(10)));
         }
         loads.add(new Load("mysql-10000", Engine.MYSQL, 1, 0, Size.MEDIUM, steady(10_000)));
