@@ -26,8 +26,10 @@ final class Publisher implements Content {
     /** How far an answer may be behind the latest finished sample. */
     private static final long MAX_LAG = TimeUnit.MILLISECONDS.toNanos(950);
 
-    /** A round of samples is over when every member has reported, or after this long. */
+    /** A round of samples is over when every member has reported, or else at the first lull after this long. */
     private static final long LONGEST_ROUND = TimeUnit.MILLISECONDS.toNanos(600);
+
+    private static final long LULL = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** Keeps the process's own metrics current under a long sampling interval. */
     private static final long MAX_AGE = TimeUnit.SECONDS.toNanos(15);
@@ -44,6 +46,7 @@ final class Publisher implements Content {
     /** When the first change happened that the newest page, finished or not, may lack. */
     private final AtomicLong firstChange = new AtomicLong(NONE);
 
+    private volatile long lastChange;
     private volatile @Nullable Page page;
 
     private final class Page {
@@ -90,6 +93,7 @@ final class Publisher implements Content {
     /** A sample has finished, or the configuration has changed. */
     void changed() {
         long now = System.nanoTime();
+        lastChange = now;
         int count = changes.incrementAndGet();
         boolean opensRound = firstChange.compareAndSet(NONE, now);
         lastAskedFor.values().removeIf(at -> now - at > SCRAPER_GONE);
@@ -103,7 +107,16 @@ final class Publisher implements Content {
         if (scraped && count == shown.memberCount) {
             refresh(round);
         } else if (scraped && opensRound) {
-            threads.later(LONGEST_ROUND, () -> refresh(round));
+            threads.later(LONGEST_ROUND, () -> refreshOnceOver(round));
+        }
+    }
+
+    /** Encoding a large fleet several times in each round would take quadratic time, so there a scrape does it. */
+    private void refreshOnceOver(long round) {
+        if (firstChange.get() == round && System.nanoTime() - lastChange < LULL) {
+            threads.later(LULL, () -> refreshOnceOver(round));
+        } else {
+            refresh(round);
         }
     }
 
