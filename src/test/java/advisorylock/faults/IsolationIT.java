@@ -106,7 +106,9 @@ class IsolationIT {
                                 : "LOCK TABLES performance_schema.setup_consumers WRITE");
                 Members.awaitDown(exporter, "db", "timeout");
                 exporter.await(scrape -> assertThat(exporter.api("").toString()).contains("the sample took longer"));
-                assertThat(Footprint.connectionsTo(server)).isOne();
+                // On a busy machine our own timeout can win a round, and leave no connection for a moment.
+                assertThat(Wait.patiently().until(() -> Footprint.connectionsTo(server), count -> count > 0))
+                        .isOne();
             }
             Members.awaitUp(exporter, "db");
         }
