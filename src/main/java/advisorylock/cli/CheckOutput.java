@@ -1,7 +1,7 @@
 package advisorylock.cli;
 
 import advisorylock.config.Settings;
-import advisorylock.daemon.Survey;
+import advisorylock.daemon.OneShotSample;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Text;
@@ -20,13 +20,13 @@ final class CheckOutput {
 
     /** The counts show up a list that a repeated key has replaced. */
     void printSummary(Settings settings) {
-        out.println(
-                "The configuration is valid: " + Words.count(settings.clusters().size(), "cluster") + ", "
-                        + Words.count(settings.memberCount(), "member") + ", "
-                        + Words.count(settings.ruleCount(), "rule") + ".");
+        out.println("The configuration is valid: "
+                + Humanize.count(settings.clusters().size(), "cluster") + ", "
+                + Humanize.count(settings.memberCount(), "member") + ", "
+                + Humanize.count(settings.ruleCount(), "rule") + ".");
     }
 
-    void print(Survey survey) {
+    void print(OneShotSample survey) {
         survey.visits().forEach(this::print);
         long troubled = survey.visits().stream()
                 .filter(visit -> !visit.report().problems().isEmpty())
@@ -39,7 +39,7 @@ final class CheckOutput {
                                 + survey.visits().size() + ".");
     }
 
-    private void print(Survey.Visit visit) {
+    private void print(OneShotSample.Visit visit) {
         MemberReport member = visit.report();
         String verdict = member.problems().isEmpty()
                 ? "OK"
@@ -61,9 +61,9 @@ final class CheckOutput {
             line(
                     2,
                     "Sees "
-                            + Words.count(
+                            + Humanize.count(
                                     totals.stream().mapToLong(Totals::holders).sum(), "hold") + " and "
-                            + Words.count(
+                            + Humanize.count(
                                     totals.stream().mapToLong(Totals::waiters).sum(), "waiter")
                             + (member.problems().isEmpty() ? ", with their sessions, statements and ages." : "."));
         });

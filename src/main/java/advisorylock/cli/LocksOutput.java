@@ -1,25 +1,21 @@
 package advisorylock.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import advisorylock.daemon.Survey;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Session;
 import advisorylock.lock.Text;
-import advisorylock.report.Findings;
+import advisorylock.report.AdminSql;
 import advisorylock.report.Hold;
+import advisorylock.report.MemberLocks;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Report;
 import advisorylock.report.Waiter;
 import advisorylock.track.Ages;
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -49,11 +45,9 @@ final class LocksOutput {
     private static final long EXACT_ENOUGH = TimeUnit.SECONDS.toNanos(1);
 
     private final PrintWriter out;
-    private final Map<MemberReport, Survey.Visit> visits = new HashMap<>();
 
-    LocksOutput(PrintWriter out, Survey survey) {
+    LocksOutput(PrintWriter out) {
         this.out = out;
-        survey.visits().forEach(visit -> visits.put(visit.report(), visit));
     }
 
     void print(Report.Listing listing) {
@@ -67,7 +61,7 @@ final class LocksOutput {
                             : "No locks were seen, but the view is not complete.");
         }
         if (listing.omitted() > 0) {
-            out.println("Not shown: " + Words.count(listing.omitted(), "more hold") + " (see --limit).");
+            out.println("Not shown: " + Humanize.count(listing.omitted(), "more hold") + " (see --limit).");
         }
         if (listing.rows().stream().anyMatch(row -> isMinimum(row.hold().ages()))) {
             out.println();
@@ -83,7 +77,7 @@ final class LocksOutput {
         List<List<String>> table = new ArrayList<>(List.of(HEADINGS));
         for (Report.Row row : rows) {
             Hold hold = row.hold();
-            String key = hold.grant().key().text()
+            String key = hold.acquisition().key().text()
                     + (hold.resource().database().isEmpty()
                             ? ""
                             : " in " + hold.resource().database());
@@ -92,10 +86,10 @@ final class LocksOutput {
                             hold.lock(),
                             key,
                             (isMinimum(hold.ages()) ? AT_LEAST : "")
-                                    + Words.age(hold.ages().observed()),
+                                    + Humanize.age(hold.ages().observed()),
                             status(row)),
-                    hold.batch().session(),
-                    Text.lower(hold.batch().diagnosis()),
+                    hold.group().session(),
+                    Text.lower(hold.group().diagnosis()),
                     row.member().cluster(),
                     row.member().name()));
             hold.waiters().stream()
@@ -104,7 +98,7 @@ final class LocksOutput {
                             List.of(
                                     "  waiter",
                                     "",
-                                    Words.age(waiter.age()),
+                                    Humanize.age(waiter.age()),
                                     (waiter.overdue() ? "OVERDUE" : "waiting") + shared(waiter.mode())),
                             waiter.session(),
                             "",
@@ -149,10 +143,10 @@ final class LocksOutput {
 
     private static String status(Report.Row row) {
         Hold hold = row.hold();
-        return (hold.batch().isOverdue() ? "OVERDUE" : hold.batch().policy().hasLimits() ? "held" : "leader")
-                + shared(hold.batch().mode())
+        return (hold.group().isOverdue() ? "OVERDUE" : hold.group().policy().hasLimits() ? "held" : "leader")
+                + shared(hold.group().mode())
                 + (row.duplicated() ? ", DUPLICATED" : "")
-                + (hold.blockedAge() > 0 ? ", blocks others for " + Words.age(hold.blockedAge()) : "");
+                + (hold.blockedAge() > 0 ? ", blocks others for " + Humanize.age(hold.blockedAge()) : "");
     }
 
     private static String shared(Mode mode) {
@@ -168,9 +162,9 @@ final class LocksOutput {
         Set<List<?>> sessions = new HashSet<>();
         for (Report.Row row : rows) {
             Hold hold = row.hold();
-            Session holder = hold.batch().session();
+            Session holder = hold.group().session();
             boolean troublesome =
-                    hold.batch().isOverdue() || hold.waiters().stream().anyMatch(Waiter::overdue);
+                    hold.group().isOverdue() || hold.waiters().stream().anyMatch(Waiter::overdue);
             if (troublesome && sessions.add(List.of(row.member(), holder.slot()))) {
                 String action = holder.isPrepared()
                         ? "To roll back " + holder.label()
@@ -180,10 +174,7 @@ final class LocksOutput {
                                 + ", which rolls back its transaction and frees all its locks, run";
                 out.println();
                 out.println(Text.printable(action + " on " + row.member().name() + ":"));
-                out.println("  "
-                        + requireNonNull(visits.get(row.member()))
-                                .endingStatement()
-                                .apply(holder, hold.grant().key()));
+                out.println("  " + AdminSql.ending(holder, hold.acquisition().key()));
             }
         }
     }
@@ -196,11 +187,11 @@ final class LocksOutput {
                     + Text.lower(problem.reason()) + "): " + problem.message()));
             out.println("Run \"advisory-lock-exporter check\" for the remedy.");
         }
-        int waiters = member.findings().map(Findings::waitersWithoutHolder).orElse(0);
+        int waiters = member.findings().map(MemberLocks::waitersWithoutHolder).orElse(0);
         if (waiters > 0) {
             out.println();
             out.println(
-                    Text.printable(name + " has " + Words.count(waiters, "waiter") + " whose holder was not seen."));
+                    Text.printable(name + " has " + Humanize.count(waiters, "waiter") + " whose holder was not seen."));
         }
     }
 }

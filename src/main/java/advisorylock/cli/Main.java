@@ -10,7 +10,7 @@ import advisorylock.config.Settings;
 import advisorylock.config.SettingsLoader;
 import advisorylock.daemon.Daemon;
 import advisorylock.daemon.Log;
-import advisorylock.daemon.Survey;
+import advisorylock.daemon.OneShotSample;
 import advisorylock.lock.Text;
 import advisorylock.report.Report;
 import advisorylock.web.LocksJson;
@@ -179,7 +179,7 @@ public final class Main implements Callable<Integer> {
         if (offline) {
             return FINE;
         }
-        Survey survey = Survey.of(settings);
+        OneShotSample survey = OneShotSample.of(settings);
         output.print(survey);
         return survey.hasProblems() ? MEMBER_PROBLEM : FINE;
     }
@@ -199,13 +199,13 @@ public final class Main implements Callable<Integer> {
         if (limit < 0) {
             return refuse(List.of("--limit must not be negative."));
         }
-        Survey survey = Survey.of(prepare().load());
+        OneShotSample survey = OneShotSample.of(prepare().load());
         Report.Listing listing = survey.report().list("", "", limit);
         if (json) {
             out.print(new String(LocksJson.encode(listing), UTF_8));
             out.flush();
         } else {
-            new LocksOutput(out, survey).print(listing);
+            new LocksOutput(out).print(listing);
         }
         return survey.hasProblems() ? MEMBER_PROBLEM : FINE;
     }

@@ -59,9 +59,11 @@ final class EndpointReader {
                 .map(host -> new Endpoint(
                         url.engine(),
                         host,
+                        host.host(),
                         database,
-                        user.orElse(""),
+                        new Secret(user.orElse(""), null),
                         password,
+                        null,
                         tlsMode(mode, host, files),
                         files,
                         options))

@@ -139,10 +139,14 @@ final class RuleReader {
                 kind,
                 entry.optional("max-hold", RuleReader::limit).orElse(unnamed.maxHold()),
                 entry.optional("max-wait", RuleReader::limit).orElse(unnamed.maxWait()),
-                entry.optional("scope", text -> Spelling.oneOf(text, List.of(Policy.Scope.values())))
-                        .orElse(Policy.Scope.SESSION),
+                entry.optional(
+                                "scope",
+                                text -> Spelling.oneOf(text, List.of(Policy.Scope.SESSION, Policy.Scope.TRANSACTION)))
+                        .orElse(Policy.Scope.UNSTATED),
                 entry.optional("min-holders", text -> Spelling.wholeNumber(text, 0, 1_000_000))
                         .orElse(0),
-                entry.optional("per-member", Spelling::truth).orElse(false));
+                entry.optional("per-member", Spelling::truth).orElse(false),
+                Policy.Severity.CRITICAL,
+                "");
     }
 }

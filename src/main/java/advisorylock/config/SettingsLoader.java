@@ -113,7 +113,9 @@ public final class SettingsLoader {
 
         Section limits = root.section("unnamed", "max-hold", "max-wait");
         Policy unnamed = Policy.unnamed(
-                limits.orDefault("max-hold", RuleReader::limit), limits.orDefault("max-wait", RuleReader::limit));
+                limits.orDefault("max-hold", RuleReader::limit),
+                limits.orDefault("max-wait", RuleReader::limit),
+                Policy.Severity.WARNING);
         Catalogue catalogue = root.orDefault("known-locks", Spelling::truth) ? new Catalogue(unnamed) : null;
         RuleList global =
                 new RuleReader(unnamed, engines(members.stream().flatMap(List::stream)), false).read(globalRules);
@@ -126,7 +128,13 @@ public final class SettingsLoader {
                     && byName.put(
                                     name,
                                     new Settings.Cluster(
-                                            name, members.get(i), new Rules(own, global, catalogue, unnamed)))
+                                            name,
+                                            members.get(i),
+                                            new Rules(own, global, catalogue, unnamed),
+                                            "",
+                                            false,
+                                            false,
+                                            null))
                             != null) {
                 clusters.get(i)
                         .error(
@@ -137,7 +145,15 @@ public final class SettingsLoader {
         }
         int maxKeys =
                 root.section("detail", "max-keys").orDefault("max-keys", text -> Spelling.wholeNumber(text, 0, 10_000));
-        Settings settings = new Settings(sampling(root), maxKeys, List.copyOf(byName.values()), ruleCount, web(root));
+        Settings settings = new Settings(
+                sampling(root),
+                maxKeys,
+                List.copyOf(byName.values()),
+                ruleCount,
+                web(root),
+                new Settings.Storage(null, List.of()),
+                List.of(),
+                List.of());
         document.throwIfInvalid();
         return settings;
     }

@@ -4,6 +4,7 @@ import advisorylock.config.Endpoint;
 import advisorylock.config.Settings;
 import advisorylock.lock.Engine;
 import advisorylock.report.MemberReport;
+import advisorylock.source.SystemClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ final class Fleet {
 
     private final Threads threads;
     private final Runnable onChange;
-    private final long origin = System.nanoTime();
+    private final long origin = SystemClock.INSTANCE.nowNanos();
     private Map<Id, Member> members = Map.of();
 
     Fleet(Threads threads, Runnable onChange) {

@@ -1,12 +1,14 @@
 package advisorylock.daemon;
 
 import advisorylock.config.Endpoint;
+import advisorylock.config.SampleRequest;
 import advisorylock.config.Settings;
 import advisorylock.lock.Sample;
 import advisorylock.report.MemberReport;
 import advisorylock.rule.Rules;
+import advisorylock.source.MemberSampler;
 import advisorylock.source.SampleFailure;
-import advisorylock.source.Source;
+import advisorylock.source.SystemClock;
 import advisorylock.track.MemberState;
 import java.time.Instant;
 import java.util.List;
@@ -23,8 +25,8 @@ final class Member {
 
     private final Threads threads;
     private final Runnable onChange;
-    private final Journal journal;
-    private final Source source;
+    private final EventLog journal;
+    private final MemberSampler source;
     private volatile MemberReport report;
 
     // Guarded by this.
@@ -40,7 +42,7 @@ final class Member {
         this.plan = plan;
 
         this.source = threads.newSource(plan.endpoint);
-        this.journal = new Journal(cluster, plan.endpoint.name(), System.nanoTime());
+        this.journal = new EventLog(cluster, plan.endpoint.name(), SystemClock.INSTANCE.nowNanos());
         this.report = MemberReport.initial(cluster, plan.endpoint.name(), plan.rules);
     }
 
@@ -83,11 +85,16 @@ final class Member {
             sampling = true;
             current = plan;
         }
-        long startedAt = System.nanoTime();
+        long startedAt = SystemClock.INSTANCE.nowNanos();
         try {
-            source.reachBy(current.endpoint);
-            Sample sample = source.sample(current.settings.sampling(), current.rules);
-            Instant wallClock = wallClockAt(sample.finishedAt());
+            source.setEndpoint(current.endpoint);
+            Sample sample = source.sample(new SampleRequest(
+                    current.settings.sampling().timeout(),
+                    current.settings.sampling().maxLocks(),
+                    current.rules,
+                    true,
+                    List.of()));
+            Instant wallClock = wallClockAt(sample.finishedAtNanos());
             record(state -> state.afterSample(sample, wallClock, journal::add));
         } catch (SampleFailure failure) {
             List<MemberState> cluster = current.cluster.stream()
@@ -95,9 +102,9 @@ final class Member {
                     .toList();
             record(state -> state.afterFailure(
                     failure.problems(),
-                    System.nanoTime() - startedAt,
+                    SystemClock.INSTANCE.nowNanos() - startedAt,
                     cluster,
-                    current.settings.sampling().shelfLife(),
+                    current.settings.sampling().maxSampleAgeNanos(),
                     journal::add));
         } finally {
             scheduleAfter(startedAt);
@@ -108,9 +115,9 @@ final class Member {
     /** Reads the two clocks again if the thread was paused between them. */
     private static Instant wallClockAt(long moment) {
         while (true) {
-            long before = System.nanoTime();
+            long before = SystemClock.INSTANCE.nowNanos();
             Instant now = Instant.now();
-            if (System.nanoTime() - before < TimeUnit.MILLISECONDS.toNanos(1)) {
+            if (SystemClock.INSTANCE.nowNanos() - before < TimeUnit.MILLISECONDS.toNanos(1)) {
                 return now.minusNanos(before - moment);
             }
         }
@@ -124,13 +131,13 @@ final class Member {
 
     private void publish(MemberState state) {
         report = report.next(state, plan.settings);
-        journal.write(state.health(), System.nanoTime());
+        journal.write(state.health(), SystemClock.INSTANCE.nowNanos());
     }
 
     private synchronized void scheduleAfter(long lastStart) {
         sampling = false;
         long interval = plan.settings.sampling().interval().toNanos();
-        long now = System.nanoTime();
+        long now = SystemClock.INSTANCE.nowNanos();
         // A sample that overruns skips its turn, which eases a slow server. A failure waits a whole interval to log in
         // again.
         long delay = report.isUp() ? interval - Math.floorMod(now - plan.origin, interval) : lastStart + interval - now;

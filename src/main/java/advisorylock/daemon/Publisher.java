@@ -3,6 +3,7 @@ package advisorylock.daemon;
 import advisorylock.metrics.ExporterStatus;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Report;
+import advisorylock.source.SystemClock;
 import advisorylock.web.Content;
 import advisorylock.web.Exposition;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
@@ -92,7 +93,7 @@ final class Publisher implements Content {
 
     /** A sample has finished, or the configuration has changed. */
     void changed() {
-        long now = System.nanoTime();
+        long now = SystemClock.INSTANCE.nowNanos();
         lastChange = now;
         int count = changes.incrementAndGet();
         boolean opensRound = firstChange.compareAndSet(NONE, now);
@@ -113,7 +114,7 @@ final class Publisher implements Content {
 
     /** Encoding a large fleet several times in each round would take quadratic time, so there a scrape does it. */
     private void refreshOnceOver(long round) {
-        if (firstChange.get() == round && System.nanoTime() - lastChange < LULL) {
+        if (firstChange.get() == round && SystemClock.INSTANCE.nowNanos() - lastChange < LULL) {
             threads.later(LULL, () -> refreshOnceOver(round));
         } else {
             refresh(round);
@@ -129,7 +130,7 @@ final class Publisher implements Content {
     private Page turnPage(Set<Exposition.Format> formats) {
         changes.set(0);
         firstChange.set(NONE);
-        Page next = new Page(System.nanoTime());
+        Page next = new Page(SystemClock.INSTANCE.nowNanos());
         formats.forEach(next::encoded);
         page = next;
         long changedMeanwhile = firstChange.get();
@@ -140,7 +141,7 @@ final class Publisher implements Content {
     }
 
     private Page current() {
-        long askedAt = System.nanoTime();
+        long askedAt = SystemClock.INSTANCE.nowNanos();
         Page shown = page;
         if (shown != null && askedAt < shown.expiresAt.get()) {
             return shown;
@@ -163,7 +164,7 @@ final class Publisher implements Content {
 
     @Override
     public byte[] scrape(Exposition.Format format) {
-        lastAskedFor.put(format, System.nanoTime());
+        lastAskedFor.put(format, SystemClock.INSTANCE.nowNanos());
         return current().encoded(format);
     }
 }

@@ -2,10 +2,11 @@ package advisorylock.daemon;
 
 import advisorylock.config.Endpoint;
 import advisorylock.lock.Engine;
-import advisorylock.source.Dialect;
-import advisorylock.source.Source;
-import advisorylock.source.mysql.MysqlDialect;
-import advisorylock.source.postgres.PostgresDialect;
+import advisorylock.source.EngineDriver;
+import advisorylock.source.MemberSampler;
+import advisorylock.source.SystemClock;
+import advisorylock.source.mysql.MysqlDriver;
+import advisorylock.source.postgres.PostgresDriver;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
@@ -62,8 +63,8 @@ final class Threads {
         };
     }
 
-    Source newSource(Endpoint endpoint) {
-        Dialect dialect = endpoint.engine() == Engine.POSTGRESQL ? new PostgresDialect() : new MysqlDialect();
-        return new Source(endpoint, dialect, timer, workers);
+    MemberSampler newSource(Endpoint endpoint) {
+        EngineDriver dialect = endpoint.engine() == Engine.POSTGRESQL ? new PostgresDriver() : new MysqlDriver();
+        return new MemberSampler(endpoint, dialect, SystemClock.INSTANCE, timer, workers);
     }
 }

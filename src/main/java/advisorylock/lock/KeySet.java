@@ -21,12 +21,12 @@ public final class KeySet {
         keys.forEach(key -> numbers.set(bit(key.number())));
     }
 
-    public void forEachAmong(List<Grant> grants, Consumer<Grant> action) {
-        PackedGrants packed = grants instanceof PackedGrants numeric ? numeric : null;
-        for (int i = 0, size = grants.size(); i < size; i++) {
+    public void forEachAmong(List<Acquisition> acquisitions, Consumer<Acquisition> action) {
+        PackedKeys packed = acquisitions instanceof PackedKeys numeric ? numeric : null;
+        for (int i = 0, size = acquisitions.size(); i < size; i++) {
             if ((packed == null || numbers.get(bit(packed.number(i))))
-                    && keys.contains(grants.get(i).key())) {
-                action.accept(grants.get(i));
+                    && keys.contains(acquisitions.get(i).key())) {
+                action.accept(acquisitions.get(i));
             }
         }
     }

@@ -24,7 +24,11 @@ public record Problem(
         TRUNCATED,
         LOCK_TABLE_FULL,
         UNSUPPORTED,
-        OTHER
+        BALANCED,
+        OTHER,
+        /** This and the next are problems of a whole cluster. */
+        NO_PRIMARY,
+        DISCOVERY
     }
 
     public Problem(Reason reason, String message, String advice) {
@@ -34,8 +38,9 @@ public record Problem(
     public static Problem truncated(int maxLocks) {
         return new Problem(
                 Reason.TRUNCATED,
-                "more than " + maxLocks + " locks are held, so the counts are a minimum",
-                "End the session that leaks locks, or raise sampling.max-locks.");
+                "more than " + maxLocks
+                        + " locks are held; all are counted, but the sessions that hold the most are tracked only in part",
+                "End the session that leaks locks. If the locks are all needed, raise sampling.max-locks and the exporter's memory limit.");
     }
 
     /** The whole remedy on one line. */

@@ -1,16 +1,40 @@
 package advisorylock.lock;
 
 /**
- * The server that answered for a member.
+ * The server that answered for a member. It means the same in any process, so it can be saved.
  *
  * @param id equal for two members only if they are one server
- * @param epoch changes when the server loses its sessions; 0 where hidden
  * @param lockTableCapacity PostgreSQL's nominal capacity; else 0
+ * @param maxConnections 0 where unknown
  */
-public record Server(Engine engine, String version, String id, long epoch, boolean primary, long lockTableCapacity) {
+public record Server(
+        Engine engine,
+        String version,
+        Hosting hosting,
+        String id,
+        Boot boot,
+        boolean primary,
+        long lockTableCapacity,
+        long maxConnections) {
+    /** Who runs the server, where that changes what its administrator may do. */
+    public enum Hosting {
+        OTHER,
+        AWS_RDS,
+        AZURE
+    }
+
+    /**
+     * When the server last lost all its sessions, in microseconds since 1970 on its own clock. It is a range, since
+     * MySQL gives only whole seconds and PostgreSQL may hide a recovery from a crash.
+     */
+    public record Boot(long earliestMicros, long latestMicros) {
+        public boolean overlaps(Boot other) {
+            return earliestMicros <= other.latestMicros && other.earliestMicros <= latestMicros;
+        }
+    }
 
     /** Whether this server's sessions can still exist on the one seen later. */
     public boolean isContinuedBy(Server later) {
-        return id.equals(later.id) && (epoch == later.epoch || epoch == 0 || later.epoch == 0);
+        return id.equals(later.id) && boot.overlaps(later.boot);
     }
 }

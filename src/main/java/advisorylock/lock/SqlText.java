@@ -12,6 +12,20 @@ public final class SqlText {
         this.dialect = dialect;
     }
 
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof SqlText text && raw.equals(text.raw) && dialect == text.dialect;
+    }
+
+    @Override
+    public int hashCode() {
+        return raw.hashCode();
+    }
+
+    public boolean isEmpty() {
+        return raw.isEmpty();
+    }
+
     /** With its literals, so never for a log, an error, a metric or the API. */
     public String unmasked() {
         return raw;

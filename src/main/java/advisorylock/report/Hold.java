@@ -1,9 +1,9 @@
 package advisorylock.report;
 
-import advisorylock.lock.Grant;
-import advisorylock.lock.Resource;
+import advisorylock.lock.Acquisition;
+import advisorylock.lock.DatabaseKey;
 import advisorylock.track.Ages;
-import advisorylock.track.Batch;
+import advisorylock.track.HoldGroup;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
  *
  * @param blockedAge the longest wait for another type of lock behind its holder
  */
-public record Hold(Batch batch, Grant grant, List<Waiter> waiters, long blockedAge) {
+public record Hold(HoldGroup group, Acquisition acquisition, List<Waiter> waiters, long blockedAge) {
 
     static final Comparator<Hold> WORST_FIRST = (a, b) -> {
         int bySeverity = a.severity().compareTo(b.severity());
@@ -45,27 +45,27 @@ public record Hold(Batch batch, Grant grant, List<Waiter> waiters, long blockedA
         if (!waiters.isEmpty() && waiters.get(0).overdue()) {
             return Severity.HAS_OVERDUE_WAITERS;
         }
-        if (batch.isOverdue()) {
+        if (group.isOverdue()) {
             return Severity.OVERDUE;
         }
         if (blockedAge > LONG_BLOCK) {
             return Severity.BLOCKS_SESSIONS;
         }
-        if (!batch.policy().hasLimits()) {
+        if (!group.policy().hasLimits()) {
             return Severity.LEADER;
         }
         return waiters.isEmpty() && blockedAge == 0 ? Severity.PLAIN : Severity.CONTENDED;
     }
 
     public String lock() {
-        return batch.policy().name();
+        return group.policy().name();
     }
 
-    public Resource resource() {
-        return Resource.of(batch.session(), grant.key());
+    public DatabaseKey resource() {
+        return DatabaseKey.of(group.session(), acquisition.key());
     }
 
     public Ages ages() {
-        return batch.ages();
+        return group.ages();
     }
 }

@@ -6,7 +6,7 @@ import advisorylock.lock.Server;
 import advisorylock.rule.Policy;
 import advisorylock.rule.Rules;
 import advisorylock.track.MemberState;
-import advisorylock.track.Observation;
+import advisorylock.track.TrackedLocks;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,20 +21,20 @@ public final class MemberReport {
     private final String cluster;
     private final String name;
     private final MemberState state;
-    private final @Nullable Findings findings;
-    private final Detail detail;
+    private final @Nullable MemberLocks findings;
+    private final KeySeriesSelector detail;
     private final Set<String> namesSeen;
-    private final long shelfLife;
+    private final long maxSampleAgeNanos;
     private final boolean stale;
 
     private MemberReport(
             String cluster,
             String name,
             MemberState state,
-            @Nullable Findings findings,
-            Detail detail,
+            @Nullable MemberLocks findings,
+            KeySeriesSelector detail,
             Set<String> namesSeen,
-            long shelfLife,
+            long maxSampleAgeNanos,
             boolean stale) {
         this.cluster = cluster;
         this.name = name;
@@ -42,22 +42,23 @@ public final class MemberReport {
         this.findings = findings;
         this.detail = detail;
         this.namesSeen = namesSeen;
-        this.shelfLife = shelfLife;
+        this.maxSampleAgeNanos = maxSampleAgeNanos;
         this.stale = stale;
     }
 
     public static MemberReport initial(String cluster, String name, Rules rules) {
-        return new MemberReport(cluster, name, MemberState.initial(rules), null, Detail.EMPTY, Set.of(), 0, false);
+        return new MemberReport(
+                cluster, name, MemberState.initial(rules), null, KeySeriesSelector.EMPTY, Set.of(), 0, false);
     }
 
     /** The detail keeps its slots through failures. */
     public MemberReport next(MemberState newState, Settings settings) {
-        Observation observation = newState.observation();
-        long life = settings.sampling().shelfLife();
+        TrackedLocks observation = newState.observation();
+        long life = settings.sampling().maxSampleAgeNanos();
         if (!newState.health().usable() || observation == null) {
             return new MemberReport(cluster, name, newState, null, detail, namesSeen, life, false);
         }
-        Findings found = new Findings(observation, newState.rules());
+        MemberLocks found = new MemberLocks(observation, newState.rules());
         Set<String> seen = namesSeen.containsAll(found.names())
                 ? namesSeen
                 : Stream.concat(namesSeen.stream(), found.names().stream()).collect(Collectors.toSet());
@@ -79,11 +80,11 @@ public final class MemberReport {
     MemberReport at(long now) {
         return now <= usableUntil()
                 ? this
-                : new MemberReport(cluster, name, state, null, detail, namesSeen, shelfLife, true);
+                : new MemberReport(cluster, name, state, null, detail, namesSeen, maxSampleAgeNanos, true);
     }
 
     long usableUntil() {
-        return findings == null ? Long.MAX_VALUE : findings.observation().finishedAt() + shelfLife;
+        return findings == null ? Long.MAX_VALUE : findings.observation().finishedAt() + maxSampleAgeNanos;
     }
 
     public String cluster() {
@@ -99,7 +100,7 @@ public final class MemberReport {
     }
 
     /** Present only while the member is up. */
-    public Optional<Findings> findings() {
+    public Optional<MemberLocks> findings() {
         return Optional.ofNullable(findings);
     }
 
@@ -121,7 +122,7 @@ public final class MemberReport {
                 : state.health().problems();
     }
 
-    public List<Detail.Entry> detail() {
+    public List<KeySeriesSelector.Entry> detail() {
         return findings == null ? List.of() : detail.entries();
     }
 

@@ -1,8 +1,8 @@
 package advisorylock.report;
 
-import advisorylock.lock.Resource;
+import advisorylock.lock.DatabaseKey;
 import advisorylock.rule.Policy;
-import advisorylock.track.Duplicates;
+import advisorylock.track.DuplicateFinder;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 public record Report(List<Cluster> clusters) {
 
     /** A cluster's members, and the keys that two of them have granted at once, by lock name. */
-    public record Cluster(String name, List<MemberReport> members, Map<String, Set<Resource>> duplicated) {
+    public record Cluster(String name, List<MemberReport> members, Map<String, Set<DatabaseKey>> duplicated) {
 
         public Collection<Policy> locks() {
             Map<String, Policy> locks = new LinkedHashMap<>();
@@ -50,9 +50,9 @@ public record Report(List<Cluster> clusters) {
                 own,
                 own.size() < 2
                         ? Map.of()
-                        : Duplicates.among(own.stream()
+                        : DuplicateFinder.among(own.stream()
                                 .flatMap(member -> member.findings().stream())
-                                .map(Findings::observation)
+                                .map(MemberLocks::observation)
                                 .toList()))));
         return new Report(clusters);
     }
@@ -80,11 +80,11 @@ public record Report(List<Cluster> clusters) {
             }
             for (MemberReport member : cluster.members) {
                 members.add(member);
-                Findings findings = member.findings().orElse(null);
+                MemberLocks findings = member.findings().orElse(null);
                 if (findings != null) {
                     total += findings.count(filter);
                     cluster.duplicated.forEach((name, keys) -> findings.holdsOf(name, keys)
-                            .filter(hold -> filter.test(hold.batch().policy()))
+                            .filter(hold -> filter.test(hold.group().policy()))
                             .limit(limit)
                             .forEach(hold -> rows.add(new Row(member, hold, true))));
                     findings.expand(findings.ranked(filter), limit).stream()

@@ -1,7 +1,7 @@
 package advisorylock.report;
 
 import advisorylock.track.Ages;
-import advisorylock.track.Batch;
+import advisorylock.track.HoldGroup;
 
 /** What is held and waited for under one lock name on one member. Ages are the largest of each kind. */
 public final class Totals {
@@ -17,11 +17,11 @@ public final class Totals {
 
     Totals() {}
 
-    void add(Batch batch, long blocked) {
-        holders += batch.grants().size();
-        overdueHolds += batch.isOverdue() ? batch.grants().size() : 0;
+    void add(HoldGroup group, long blocked) {
+        holders += group.acquisitions().size();
+        overdueHolds += group.isOverdue() ? group.acquisitions().size() : 0;
         blockedAge = Math.max(blockedAge, blocked);
-        Ages more = batch.ages();
+        Ages more = group.ages();
         ages = new Ages(
                 Math.max(ages.lower(), more.lower()),
                 Math.max(ages.observed(), more.observed()),

@@ -65,9 +65,11 @@ public final class Catalogue {
                 leader ? Policy.Kind.LEADER : Policy.Kind.JOB,
                 maxHold,
                 unnamed.maxWait(),
-                Policy.Scope.SESSION,
+                Policy.Scope.UNSTATED,
                 0,
-                false);
+                false,
+                Policy.Severity.CRITICAL,
+                "");
     }
 
     private static void addKeys(List<Rule> rules, Policy policy, String keys) {

@@ -7,9 +7,18 @@ import java.time.Duration;
  *
  * @param minHolders 0 where none are required
  * @param perMember the key may be held on several members at once
+ * @param team empty where the cluster's applies
  */
 public record Policy(
-        String name, Kind kind, Duration maxHold, Duration maxWait, Scope scope, int minHolders, boolean perMember) {
+        String name,
+        Kind kind,
+        Duration maxHold,
+        Duration maxWait,
+        Scope scope,
+        int minHolders,
+        boolean perMember,
+        Severity severity,
+        String team) {
     public static final String UNNAMED = "unnamed";
 
     /** Only a job has limits. */
@@ -19,14 +28,23 @@ public record Policy(
         IGNORE
     }
 
-    /** With {@code TRANSACTION}, each new transaction of the holder is a new hold. */
+    /** Whether a lock belongs to its session or to one transaction. */
     public enum Scope {
+        /** No rule says, so the exporter finds out by watching. */
+        UNSTATED,
         SESSION,
+        /** Each new transaction of the holder is a new hold. */
         TRANSACTION
     }
 
-    public static Policy unnamed(Duration maxHold, Duration maxWait) {
-        return new Policy(UNNAMED, Kind.JOB, maxHold, maxWait, Scope.SESSION, 0, false);
+    /** Of the alerts for blocking and for duplicates. */
+    public enum Severity {
+        CRITICAL,
+        WARNING
+    }
+
+    public static Policy unnamed(Duration maxHold, Duration maxWait, Severity severity) {
+        return new Policy(UNNAMED, Kind.JOB, maxHold, maxWait, Scope.UNSTATED, 0, false, severity, "");
     }
 
     public boolean isUnnamed() {

@@ -43,7 +43,7 @@ final class Link {
     private volatile boolean inUse;
     private volatile boolean closed;
 
-    Link(Endpoint endpoint, Dialect dialect, ScheduledExecutorService timer, Executor lookups) {
+    Link(Endpoint endpoint, EngineDriver dialect, ScheduledExecutorService timer, Executor lookups) {
         this.endpoint = endpoint;
         this.timer = timer;
         this.dialer = new Dialer(dialect);

@@ -1,7 +1,7 @@
 package advisorylock.track;
 
 /** Something about holds that is worth a record. */
-public record Event(Type type, Batch holds) {
+public record Event(Type type, HoldGroup holds) {
 
     /** Only holds that were overdue are said to have ended. All but the first two are interruptions. */
     public enum Type {

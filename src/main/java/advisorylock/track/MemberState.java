@@ -22,16 +22,20 @@ import org.jspecify.annotations.Nullable;
  * @param interrupted holds lost so far, by lock name
  */
 public record MemberState(
-        Rules rules, Health health, @Nullable Observation observation, long promotedAt, Map<String, Long> interrupted) {
+        Rules rules,
+        SamplingHealth health,
+        @Nullable TrackedLocks observation,
+        long promotedAt,
+        Map<String, Long> interrupted) {
 
     public static MemberState initial(Rules rules) {
-        return new MemberState(rules, Health.UNTRIED, null, Timeline.NEVER, Map.of());
+        return new MemberState(rules, SamplingHealth.UNTRIED, null, Timeline.NEVER, Map.of());
     }
 
     /** The wall-clock time of the sample's end is only for display. */
     public MemberState afterSample(Sample sample, Instant wallClock, Consumer<Event> events) {
         MemberState before = this;
-        Observation previous = null;
+        TrackedLocks previous = null;
         long promoted = sample.server().primary() ? promotedAt : Timeline.NEVER;
         if (observation != null) {
             Server was = observation.server();
@@ -44,10 +48,10 @@ public record MemberState(
                 previous = before.observation;
             }
             if (!was.primary() && sample.server().primary()) {
-                promoted = sample.finishedAt();
+                promoted = sample.finishedAtNanos();
             }
         }
-        Observation next = new Reconciliation(previous, sample, rules, events).result();
+        TrackedLocks next = new SampleMatcher(previous, sample, rules, events).result();
         return new MemberState(rules, health.afterSample(sample, wallClock), next, promoted, before.interrupted);
     }
 
@@ -67,7 +71,7 @@ public record MemberState(
                 rules, health.afterFailure(problems, duration), after.observation, promotedAt, after.interrupted);
     }
 
-    private static boolean isPromotedElsewhere(Observation dark, List<MemberState> cluster, long samplingLag) {
+    private static boolean isPromotedElsewhere(TrackedLocks dark, List<MemberState> cluster, long samplingLag) {
         // A standby that drops out just after a promotion has only been restarted or cut off.
         long from = dark.startedAt() - (dark.server().primary() ? samplingLag : 0);
         return cluster.stream()
@@ -78,21 +82,21 @@ public record MemberState(
 
     /** Renames the holds and keeps their ages. */
     public MemberState withRules(Rules newRules, Consumer<Event> events) {
-        Naming naming = new Naming(newRules, events);
-        Observation renamed =
-                observation == null ? null : observation.mapBatches(batch -> naming.rename(batch, batch.isOverdue()));
+        HoldNamer naming = new HoldNamer(newRules, events);
+        TrackedLocks renamed =
+                observation == null ? null : observation.mapBatches(group -> naming.rename(group, group.isOverdue()));
         return new MemberState(newRules, health, renamed, promotedAt, interrupted);
     }
 
     private MemberState interrupt(Event.Type cause, Consumer<Event> events) {
         Map<String, Long> counts = new HashMap<>(interrupted);
-        Observation marked = requireNonNull(observation).mapBatches(batch -> {
-            if (!batch.isInterruptible()) {
-                return Stream.of(batch);
+        TrackedLocks marked = requireNonNull(observation).mapBatches(group -> {
+            if (!group.isInterruptible()) {
+                return Stream.of(group);
             }
-            counts.merge(batch.policy().name(), (long) batch.grants().size(), Long::sum);
-            events.accept(new Event(cause, batch));
-            return Stream.of(batch.markedInterrupted());
+            counts.merge(group.policy().name(), (long) group.acquisitions().size(), Long::sum);
+            events.accept(new Event(cause, group));
+            return Stream.of(group.markedInterrupted());
         });
         return new MemberState(rules, health, marked, promotedAt, Map.copyOf(counts));
     }

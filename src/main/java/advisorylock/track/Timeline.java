@@ -24,16 +24,16 @@ record Timeline(long notBefore, long since, long provenSince, boolean proofsVisi
     /** For a hold that was still absent at {@code absentAt}, which may be {@link #NEVER}. */
     static Timeline begin(Evidence evidence, Sample sample, long absentAt) {
         long notBefore = evidence.facts().contains(Fact.MAY_HAVE_BEEN_UNSEEN) ? NEVER : absentAt;
-        if (evidence.atMost() != Evidence.UNBOUNDED) {
-            notBefore = Math.max(notBefore, sample.startedAt() - evidence.atMost());
+        if (evidence.atMostNanos() != Evidence.UNBOUNDED) {
+            notBefore = Math.max(notBefore, sample.startedAtNanos() - evidence.atMostNanos());
         }
         long proof = proof(evidence, sample);
         if (proof < notBefore) {
             // The bounds cross only if the server's clock has stepped.
             proof = UNPROVEN;
         }
-        long now = sample.finishedAt();
-        return new Timeline(notBefore, Math.min(proof, now), proof, evidence.atLeast() != Evidence.HIDDEN, now);
+        long now = sample.finishedAtNanos();
+        return new Timeline(notBefore, Math.min(proof, now), proof, evidence.atLeastNanos() != Evidence.HIDDEN, now);
     }
 
     /** For a hold that is seen again, after a previous sample that took {@code previousDuration}. */
@@ -47,7 +47,7 @@ record Timeline(long notBefore, long since, long provenSince, boolean proofsVisi
             proof = Math.min(proof, provenSince);
         }
         return new Timeline(
-                notBefore, Math.min(since, proof), proof, evidence.atLeast() != Evidence.HIDDEN, firstSeenAt);
+                notBefore, Math.min(since, proof), proof, evidence.atLeastNanos() != Evidence.HIDDEN, firstSeenAt);
     }
 
     Ages agesAt(long now) {
@@ -58,6 +58,6 @@ record Timeline(long notBefore, long since, long provenSince, boolean proofsVisi
     }
 
     private static long proof(Evidence evidence, Sample sample) {
-        return evidence.atLeast() > 0 ? sample.finishedAt() - evidence.atLeast() : UNPROVEN;
+        return evidence.atLeastNanos() > 0 ? sample.finishedAtNanos() - evidence.atLeastNanos() : UNPROVEN;
     }
 }

@@ -1,7 +1,7 @@
 package advisorylock.web;
 
 import advisorylock.metrics.ExporterStatus;
-import advisorylock.metrics.Snapshots;
+import advisorylock.metrics.MetricsCollector;
 import advisorylock.report.Report;
 import io.prometheus.metrics.config.EscapingScheme;
 import io.prometheus.metrics.config.PrometheusProperties;
@@ -35,7 +35,7 @@ public final class Exposition {
 
     private final ExpositionFormats formats = ExpositionFormats.init(properties);
     private final PrometheusRegistry process = new PrometheusRegistry();
-    private final Snapshots snapshots = new Snapshots();
+    private final MetricsCollector snapshots = new MetricsCollector();
 
     /** One way to encode a scrape. */
     public record Format(ExpositionFormatWriter writer, boolean gzip) {}

@@ -63,20 +63,20 @@ public final class LocksJson {
         start(row.member());
         json.writeStringField("lock", hold.lock());
         json.writeStringField("database", hold.resource().database());
-        json.writeStringField("key", hold.grant().key().text());
-        json.writeStringField("mode", Text.lower(hold.batch().mode()));
+        json.writeStringField("key", hold.acquisition().key().text());
+        json.writeStringField("mode", Text.lower(hold.group().mode()));
         seconds("held_age_seconds", Seconds.atLeast(hold.ages().observed()));
         seconds("held_age_lower_bound_seconds", Seconds.atLeast(hold.ages().lower()));
         seconds("held_age_upper_bound_seconds", Seconds.atMost(hold.ages().upper()));
-        json.writeBooleanField("overdue", hold.batch().isOverdue());
+        json.writeBooleanField("overdue", hold.group().isOverdue());
         json.writeBooleanField("duplicated", row.duplicated());
 
         json.writeObjectFieldStart("holder");
-        session(hold.batch().session());
+        session(hold.group().session());
         json.writeStringField(
-                "state", Text.lower(hold.batch().session().activity().state()));
-        json.writeStringField("diagnosis", Text.lower(hold.batch().diagnosis()));
-        if (hold.grant().key().isPerDatabase()) {
+                "state", Text.lower(hold.group().session().activity().state()));
+        json.writeStringField("diagnosis", Text.lower(hold.group().diagnosis()));
+        if (hold.acquisition().key().isPerDatabase()) {
             seconds("blocked_age_seconds", Seconds.atLeast(hold.blockedAge()));
         }
         json.writeEndObject();

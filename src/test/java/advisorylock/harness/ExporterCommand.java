@@ -17,6 +17,8 @@ public final class ExporterCommand {
 
     private ExporterCommand(Path configFile) {
         this.configFile = configFile;
+        // Keeps saved state out of the home directory, and apart from that of other tests.
+        environment.put("XDG_STATE_HOME", Scratch.path("state").toString());
     }
 
     public static ExporterCommand withConfig(String text) {

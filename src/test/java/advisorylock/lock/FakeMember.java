@@ -23,7 +23,8 @@ import java.util.stream.Stream;
 /** A member on a fake clock, for testing the pure core. Time is in whole seconds, and a sample takes none. */
 public final class FakeMember {
     public final List<Event> events = new ArrayList<>();
-    public Server server = new Server(Engine.POSTGRESQL, "18.0", "a", 1, true, 1000);
+    public Server server =
+            new Server(Engine.POSTGRESQL, "18.0", Server.Hosting.OTHER, "a", new Server.Boot(1, 1), true, 1000, 100);
     public List<Problem> problems = List.of();
     public List<Wait> waits = List.of();
     private Settings settings;
@@ -33,7 +34,8 @@ public final class FakeMember {
     public FakeMember(String name, String configuration) {
         settings = settings(configuration);
         report = MemberReport.initial("db", name, settings.clusters().get(0).rules());
-        server = new Server(Engine.POSTGRESQL, "18.0", name, 1, true, 1000);
+        server = new Server(
+                Engine.POSTGRESQL, "18.0", Server.Hosting.OTHER, name, new Server.Boot(1, 1), true, 1000, 100);
     }
 
     public FakeMember(String configuration) {
@@ -65,7 +67,7 @@ public final class FakeMember {
                 1,
                 null,
                 new Identity("app", "alice", "web", "10.0.0.1"),
-                new Activity(state, transaction, progress, SqlText.NONE));
+                new Activity(state, transaction, Activity.NO_TRANSACTION_AGE, progress, SqlText.NONE));
     }
 
     public static Session idle(long pid) {
@@ -73,7 +75,7 @@ public final class FakeMember {
     }
 
     /** Session locks whose holder has provably had them for this many seconds. */
-    public static Claim held(Session session, long provenSeconds, long... keys) {
+    public static SessionLocks held(Session session, long provenSeconds, long... keys) {
         return claim(
                 session,
                 Mode.EXCLUSIVE,
@@ -81,8 +83,8 @@ public final class FakeMember {
                 keys);
     }
 
-    public static Claim claim(Session session, Mode mode, Evidence evidence, long... keys) {
-        return new Claim(session, mode, new PackedGrants(Key.Form.NUMBER, "", keys), grant -> evidence);
+    public static SessionLocks claim(Session session, Mode mode, Evidence evidence, long... keys) {
+        return new SessionLocks(session, mode, new PackedKeys(Key.Form.NUMBER, "", keys), 0, acquisition -> evidence);
     }
 
     public static Wait waiting(long pid, long key, Mode mode, long seconds) {
@@ -94,8 +96,17 @@ public final class FakeMember {
                 true);
     }
 
-    public FakeMember sample(long second, Claim... claims) {
-        Sample sample = new Sample(server, seconds(second), seconds(second), List.of(claims), waits, problems);
+    public FakeMember sample(long second, SessionLocks... claims) {
+        Sample sample = new Sample(
+                server,
+                seconds(second),
+                seconds(second),
+                second * 1_000_000,
+                List.of(claims),
+                waits,
+                List.of(),
+                Map.of(),
+                problems);
         return step(state().afterSample(sample, Instant.ofEpochSecond(second), events::add));
     }
 
@@ -105,7 +116,7 @@ public final class FakeMember {
                         refused,
                         0,
                         Stream.of(cluster).map(FakeMember::state).toList(),
-                        settings.sampling().shelfLife(),
+                        settings.sampling().maxSampleAgeNanos(),
                         events::add));
     }
 
@@ -115,7 +126,15 @@ public final class FakeMember {
     }
 
     public FakeMember becomes(String id, long epoch, boolean primary) {
-        server = new Server(server.engine(), server.version(), id, epoch, primary, server.lockTableCapacity());
+        server = new Server(
+                server.engine(),
+                server.version(),
+                server.hosting(),
+                id,
+                new Server.Boot(epoch, epoch),
+                primary,
+                server.lockTableCapacity(),
+                server.maxConnections());
         return this;
     }
 

@@ -49,8 +49,8 @@ class MetricsTest {
         Report report = Report.of(List.of(up.report(), down.report()), FakeMember.seconds(1001));
 
         String text = PrometheusTextFormatWriter.create()
-                .toDebugString(new MetricSnapshots(
-                        new Snapshots().of(report, new ExporterStatus("1.2.3", true, Instant.ofEpochSecond(900)))));
+                .toDebugString(new MetricSnapshots(new MetricsCollector()
+                        .of(report, new ExporterStatus("1.2.3", true, Instant.ofEpochSecond(900)))));
         String samples = text.replaceAll("(?m)^# HELP .*\n", "");
         if (System.getProperty("golden.update") != null) {
             Files.writeString(GOLDEN, samples);

@@ -49,7 +49,7 @@ class ReportTest {
         member.sample(0, claim(idle(1), Mode.SHARED, proof, 7), claim(idle(2), Mode.SHARED, proof, 7));
         assertThat(list("", 9).rows())
                 .extracting(
-                        row -> row.hold().batch().session().id(),
+                        row -> row.hold().group().session().id(),
                         row -> row.hold().waiters().size())
                 .containsExactly(tuple(2L, 1), tuple(1L, 0));
     }
@@ -66,7 +66,7 @@ class ReportTest {
         member.sample(
                 0, held(idle(1), 9000, 1, 2), held(idle(2), 70, 3), held(idle(3), 20, 8, 9), held(idle(4), 30, 6));
         assertThat(list("", 9).rows())
-                .extracting(row -> row.hold().grant().key().text())
+                .extracting(row -> row.hold().acquisition().key().text())
                 .containsExactly("3", "9", "6", "8", "1");
         assertThat(list("unnamed", 1).omitted()).isEqualTo(2);
     }
@@ -86,7 +86,8 @@ class ReportTest {
 
     @Test
     void anIgnoredLockIsNotBlamedForWhatItsHolderBlocks() {
-        member.waits = List.of(new Wait(idle(9), new Wait.BehindSessions(Set.of(1L)), "table", seconds(400), true));
+        member.waits =
+                List.of(new Wait(idle(9), new Wait.BehindSessions(List.of(idle(1))), "table", seconds(400), true));
         member.sample(0, held(idle(1), 500, 2, 3));
         assertThat(List.of(
                         member.totals("noise").blockedAge(),
@@ -96,7 +97,7 @@ class ReportTest {
 
     @Test
     void aSampleThatHasGrownOldShowsNoLocks() {
-        Report fresh = Report.of(List.of(member.sample(0, held(idle(1), 5, 7)).report()), seconds(15));
+        Report fresh = Report.of(List.of(member.sample(0, held(idle(1), 5, 7)).report()), seconds(25));
         assertThat(fresh.members().get(0).isUp()).isTrue();
         MemberReport stale = Report.of(List.of(member.report()), fresh.validUntil() + 1)
                 .members()

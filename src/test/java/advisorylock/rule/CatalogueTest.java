@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CatalogueTest {
     private static final Catalogue CATALOGUE =
-            new Catalogue(Policy.unnamed(Duration.ofHours(1), Duration.ofMinutes(5)));
+            new Catalogue(Policy.unnamed(Duration.ofHours(1), Duration.ofMinutes(5), Policy.Severity.WARNING));
 
     private static String name(String database, Key key) {
         Policy policy = CATALOGUE

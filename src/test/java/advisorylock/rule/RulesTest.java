@@ -100,7 +100,9 @@ class RulesTest {
                                     Duration.ZERO,
                                     Policy.Scope.SESSION,
                                     0,
-                                    false),
+                                    false,
+                                    Policy.Severity.CRITICAL,
+                                    ""),
                             new KeyPattern(patterns.get(i))))
                     .toList());
             for (int probe = 0; probe < 20; probe++) {

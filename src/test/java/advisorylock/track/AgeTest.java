@@ -7,17 +7,17 @@ import static advisorylock.lock.FakeMember.seconds;
 import static advisorylock.lock.FakeMember.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import advisorylock.lock.Acquisition;
 import advisorylock.lock.Activity;
 import advisorylock.lock.Activity.State;
-import advisorylock.lock.Claim;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Evidence.Fact;
 import advisorylock.lock.FakeMember;
-import advisorylock.lock.Grant;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Session;
+import advisorylock.lock.SessionLocks;
 import advisorylock.lock.Wait;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,9 +38,9 @@ class AgeTest {
         return new Ages(seconds(lower), seconds(observed), upper < 0 ? Evidence.UNBOUNDED : seconds(upper));
     }
 
-    private Batch onlyBatch() {
-        assertThat(member.state().observation().batches()).hasSize(1);
-        return member.state().observation().batches().get(0);
+    private HoldGroup onlyBatch() {
+        assertThat(member.state().observation().groups()).hasSize(1);
+        return member.state().observation().groups().get(0);
     }
 
     @Test
@@ -71,8 +71,14 @@ class AgeTest {
     @Test
     void aRevealedRetakeIsANewHold() {
         Key key = Key.named(Key.Form.FOLDED_NAME, "job");
-        member.sample(0, new Claim(idle(1), Mode.EXCLUSIVE, List.of(new Grant(key, 3, 0)), grant -> NO_PROOF));
-        member.sample(10, new Claim(idle(1), Mode.EXCLUSIVE, List.of(new Grant(key, 5, 0)), grant -> NO_PROOF));
+        member.sample(
+                0,
+                new SessionLocks(
+                        idle(1), Mode.EXCLUSIVE, List.of(new Acquisition(key, 3, 0)), 0, acquisition -> NO_PROOF));
+        member.sample(
+                10,
+                new SessionLocks(
+                        idle(1), Mode.EXCLUSIVE, List.of(new Acquisition(key, 5, 0)), 0, acquisition -> NO_PROOF));
         assertThat(member.unnamed().ages()).isEqualTo(ages(0, 0, 10));
     }
 
@@ -192,7 +198,7 @@ class AgeTest {
             }
             boolean truncated = random.nextInt(10) == 0;
             member.problems = truncated ? List.of(Problem.truncated(1)) : List.of();
-            List<Claim> claims = new ArrayList<>();
+            List<SessionLocks> claims = new ArrayList<>();
             for (Map.Entry<Long, Map<Long, Long>> holder : takenAt.entrySet()) {
                 long[] shown = holder.getValue().keySet().stream()
                         .filter(k -> !truncated || random.nextBoolean())
@@ -202,19 +208,20 @@ class AgeTest {
                     claims.add(held(idle(holder.getKey()), now - lastStatement.get(holder.getKey()), shown));
                 }
             }
-            member.sample(now, claims.toArray(Claim[]::new));
+            member.sample(now, claims.toArray(SessionLocks[]::new));
             assertThat(member.unnamed().holders())
                     .isEqualTo(claims.stream()
-                            .mapToLong(claim -> claim.grants().size())
+                            .mapToLong(claim -> claim.acquisitions().size())
                             .sum());
-            for (Batch batch : member.state().observation().batches()) {
-                for (Grant grant : batch.grants()) {
+            for (HoldGroup group : member.state().observation().groups()) {
+                for (Acquisition acquisition : group.acquisitions()) {
                     long truth = seconds(now
-                            - takenAt.get(batch.session().id()).get(grant.key().number()));
-                    assertThat(List.of(truth, batch.ages().observed()))
+                            - takenAt.get(group.session().id())
+                                    .get(acquisition.key().number()));
+                    assertThat(List.of(truth, group.ages().observed()))
                             .allSatisfy(age -> assertThat(age)
                                     .isBetween(
-                                            batch.ages().lower(), batch.ages().upper()));
+                                            group.ages().lower(), group.ages().upper()));
                     observations++;
                 }
             }

@@ -6,12 +6,12 @@ import static advisorylock.lock.FakeMember.idle;
 import static advisorylock.lock.FakeMember.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import advisorylock.lock.Claim;
+import advisorylock.lock.DatabaseKey;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.FakeMember;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
-import advisorylock.lock.Resource;
+import advisorylock.lock.SessionLocks;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,8 +24,8 @@ class ClusterViewTest {
     private final FakeMember a = new FakeMember("a", RULES);
     private final FakeMember b = new FakeMember("b", RULES).becomes("b", 1, false);
 
-    private Map<String, Set<Resource>> duplicated() {
-        return Duplicates.among(List.of(a.state().observation(), b.state().observation()));
+    private Map<String, Set<DatabaseKey>> duplicated() {
+        return DuplicateFinder.among(List.of(a.state().observation(), b.state().observation()));
     }
 
     private void holdForTwoSamples() {
@@ -75,7 +75,7 @@ class ClusterViewTest {
     void aKeyHeldOnTwoServersAtOnceIsDuplicatedUnlessItsRuleAllowsThat() {
         a.sample(10, held(idle(1), 5, 1, 2, 7, 8));
         b.sample(12, held(idle(1), 5, 1, 2, 7, 9));
-        assertThat(duplicated()).isEqualTo(Map.of("unnamed", Set.of(new Resource("app", Key.number(7)))));
+        assertThat(duplicated()).isEqualTo(Map.of("unnamed", Set.of(new DatabaseKey("app", Key.number(7)))));
     }
 
     @Test
@@ -94,7 +94,7 @@ class ClusterViewTest {
 
     @Test
     void sharedHoldersAreNoDuplicate() {
-        Claim shared = claim(idle(1), Mode.SHARED, new Evidence(seconds(5), Evidence.UNBOUNDED, Set.of()), 7);
+        SessionLocks shared = claim(idle(1), Mode.SHARED, new Evidence(seconds(5), Evidence.UNBOUNDED, Set.of()), 7);
         a.sample(10, shared);
         b.sample(10, shared);
         assertThat(duplicated()).isEmpty();

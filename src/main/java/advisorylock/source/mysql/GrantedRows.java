@@ -1,6 +1,6 @@
 package advisorylock.source.mysql;
 
-import advisorylock.lock.Grant;
+import advisorylock.lock.Acquisition;
 import advisorylock.lock.Key;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class GrantedRows {
     private final Map<Object, Slot> slots = new LinkedHashMap<>();
-    private @Nullable Map<LockScan.Holder, List<Grant>> byHolder;
+    private @Nullable Map<LockScan.Holder, List<Acquisition>> byHolder;
     private long scan;
     private int size;
 
@@ -76,17 +76,17 @@ final class GrantedRows {
     }
 
     /** Each session's grants, by mode and form. Shared between scans that found the same, so not to be changed. */
-    Map<LockScan.Holder, List<Grant>> byHolder() {
+    Map<LockScan.Holder, List<Acquisition>> byHolder() {
         if (byHolder == null) {
             byHolder = group();
         }
         return byHolder;
     }
 
-    private Map<LockScan.Holder, List<Grant>> group() {
-        Map<LockScan.Holder, List<Grant>> grants = new LinkedHashMap<>();
+    private Map<LockScan.Holder, List<Acquisition>> group() {
+        Map<LockScan.Holder, List<Acquisition>> grants = new LinkedHashMap<>();
         LockScan.Holder current = null;
-        List<Grant> run = List.of();
+        List<Acquisition> run = List.of();
         for (Slot slot : slots.values()) {
             LockScan.Row row = slot.row;
             Key.Form form = row.grant().key().form();

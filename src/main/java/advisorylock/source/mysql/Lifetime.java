@@ -63,10 +63,16 @@ final class Lifetime {
         return new Server(
                 login.engine(),
                 login.version(),
+                Server.Hosting.OTHER,
                 login.serverId(),
-                epoch,
+                new Server.Boot(epoch, epoch),
                 requireNonNull(values.get("writable")) == 1,
+                0,
                 0);
+    }
+
+    long serverClockMicros() {
+        return TimeUnit.SECONDS.toMicros(bootTime + uptimeSeconds);
     }
 
     boolean hasJustRestarted() {

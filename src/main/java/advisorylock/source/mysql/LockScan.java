@@ -2,8 +2,8 @@ package advisorylock.source.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import advisorylock.lock.Acquisition;
 import advisorylock.lock.Engine;
-import advisorylock.lock.Grant;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
 import advisorylock.source.mysql.Schema.Table;
@@ -35,7 +35,7 @@ final class LockScan {
     private static final int SPARE_ROWS = 16;
 
     /** The thread is the Performance Schema's id of the session. */
-    record Row(long thread, Grant grant, Mode mode) {
+    record Row(long thread, Acquisition grant, Mode mode) {
         boolean isSameAs(Row other) {
             return thread == other.thread && mode == other.mode && grant.equals(other.grant);
         }
@@ -51,7 +51,7 @@ final class LockScan {
     private final long ownThread;
     private final GrantedRows granted;
     private final Map<Long, Row> pending = new LinkedHashMap<>();
-    private Map<Holder, List<Grant>> grants = Map.of();
+    private Map<Holder, List<Acquisition>> grants = Map.of();
     private int rows;
     private boolean sawCanary;
     private boolean truncated;
@@ -113,7 +113,7 @@ final class LockScan {
             }
             Key key = namespace == null ? Key.named(login.nameForm(), name) : Key.service(namespace, name);
             Mode mode = namespace != null && "SHARED".equals(row.text(6)) ? Mode.SHARED : Mode.EXCLUSIVE;
-            Row lock = new Row(row.number(1), new Grant(key, row.number(2), mariadb ? row.number(6) : 0), mode);
+            Row lock = new Row(row.number(1), new Acquisition(key, row.number(2), mariadb ? row.number(6) : 0), mode);
             if (row.is(4, GRANTED)) {
                 grant(lock, maxLocks);
             } else if (row.is(4, PENDING)) {
@@ -155,7 +155,7 @@ final class LockScan {
         });
     }
 
-    Map<Holder, List<Grant>> grants() {
+    Map<Holder, List<Acquisition>> grants() {
         return grants;
     }
 

@@ -1,10 +1,9 @@
 package advisorylock.source.mysql;
 
-import advisorylock.config.Settings;
+import advisorylock.config.SampleRequest;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Key;
-import advisorylock.source.Dialect;
-import advisorylock.source.Failures;
+import advisorylock.source.ErrorClassifier;
 import advisorylock.source.SampleFailure;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -24,10 +23,10 @@ final class Login {
     private final long connectionId;
     private final boolean performanceSchemaOn;
     private final Schema schema;
-    private final Settings.Sampling settings;
+    private final SampleRequest settings;
     private long thread;
 
-    private Login(ResultSet row, Settings.Sampling settings) throws SQLException, SampleFailure {
+    private Login(ResultSet row, SampleRequest settings) throws SQLException, SampleFailure {
         String fullVersion = row.getString(1);
         engine = fullVersion.contains("MariaDB") ? Engine.MARIADB : Engine.MYSQL;
         Matcher number = VERSION.matcher(fullVersion);
@@ -36,7 +35,8 @@ final class Login {
         // Earlier versions have no metadata_locks table.
         if (release < (engine == Engine.MARIADB ? 1005 : 507)) {
             throw new SampleFailure(
-                    List.of(Failures.unsupported(fullVersion, engine == Engine.MARIADB ? "MariaDB 10.5" : "MySQL 5.7")),
+                    List.of(ErrorClassifier.unsupported(
+                            fullVersion, engine == Engine.MARIADB ? "MariaDB 10.5" : "MySQL 5.7")),
                     null);
         }
         version = number.group();
@@ -47,7 +47,7 @@ final class Login {
         this.settings = settings;
     }
 
-    static Login prepare(Connection connection, Settings.Sampling settings) throws SQLException, SampleFailure {
+    static Login prepare(Connection connection, SampleRequest settings) throws SQLException, SampleFailure {
         try (Statement statement = connection.createStatement()) {
             // Global limits on results are inherited, and would cut them off silently.
             statement.execute("SET SESSION sql_select_limit = 18446744073709551615, sql_big_selects = 1");
@@ -55,7 +55,7 @@ final class Login {
                     "SELECT @@version, CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir), CONNECTION_ID(), @@performance_schema, CURRENT_USER()");
             row.next();
             Login login = new Login(row, settings);
-            long millis = Dialect.serverTimeoutMillis(settings);
+            long millis = settings.serverTimeoutMillis();
             statement.execute(
                     login.engine == Engine.MARIADB
                             ? "SET SESSION max_statement_time = " + millis / 1000.0
@@ -64,8 +64,8 @@ final class Login {
         }
     }
 
-    boolean suits(Settings.Sampling wanted) {
-        return settings.equals(wanted);
+    boolean suits(SampleRequest wanted) {
+        return settings.timeout().equals(wanted.timeout());
     }
 
     Engine engine() {

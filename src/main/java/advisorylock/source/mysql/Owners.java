@@ -1,7 +1,7 @@
 package advisorylock.source.mysql;
 
+import advisorylock.lock.Acquisition;
 import advisorylock.lock.Evidence;
-import advisorylock.lock.Grant;
 import advisorylock.lock.Identity;
 import advisorylock.source.mysql.Schema.Table;
 import java.sql.Connection;
@@ -52,8 +52,8 @@ final class Owners {
         Map<Long, Long> newestOrder = new HashMap<>();
         scan.pending().forEach(row -> newestOrder.put(row.thread(), 0L));
         scan.grants()
-                .forEach((holder, grants) ->
-                        newestOrder.merge(holder.thread(), Grant.newest(grants).order(), Math::max));
+                .forEach((holder, grants) -> newestOrder.merge(
+                        holder.thread(), Acquisition.newest(grants).order(), Math::max));
         long own = login.thread(connection);
         Set<Long> wanted = new HashSet<>(newestOrder.keySet());
         wanted.add(own);
@@ -134,7 +134,7 @@ final class Owners {
                     new Memory(
                             order,
                             order == 0
-                                    || owner.evidence(order, Evidence.UNBOUNDED).atLeast() > 0,
+                                    || owner.evidence(order, Evidence.UNBOUNDED).atLeastNanos() > 0,
                             application,
                             digest));
         });

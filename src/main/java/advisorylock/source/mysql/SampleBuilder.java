@@ -1,14 +1,14 @@
 package advisorylock.source.mysql;
 
+import advisorylock.lock.Acquisition;
 import advisorylock.lock.Activity;
 import advisorylock.lock.Activity.State;
-import advisorylock.lock.Claim;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Evidence.Fact;
-import advisorylock.lock.Grant;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Session;
+import advisorylock.lock.SessionLocks;
 import advisorylock.lock.SqlText;
 import advisorylock.lock.Wait;
 import java.util.ArrayList;
@@ -37,15 +37,15 @@ final class SampleBuilder {
         scan.pending().forEach(row -> waiting.add(row.thread()));
     }
 
-    List<Claim> claims(List<HiddenHolders.Hold> hidden) {
-        Map<LockScan.Holder, List<Grant>> grants = new LinkedHashMap<>(scan.grants());
+    List<SessionLocks> claims(List<HiddenHolders.Hold> hidden) {
+        Map<LockScan.Holder, List<Acquisition>> grants = new LinkedHashMap<>(scan.grants());
         for (HiddenHolders.Hold hold : hidden) {
             details.byThread().forEach((thread, owner) -> {
                 if (owner.connectionId() == hold.connectionId()) {
                     grants.merge(
                             new LockScan.Holder(
                                     thread, Mode.EXCLUSIVE, hold.key().form()),
-                            List.of(new Grant(hold.key())),
+                            List.of(new Acquisition(hold.key())),
                             (shown, more) ->
                                     Stream.concat(shown.stream(), more.stream()).toList());
                 }
@@ -53,12 +53,13 @@ final class SampleBuilder {
         }
         Evidence unrecorded =
                 new Evidence(Evidence.HIDDEN, uptimeAtMost, Set.of(Fact.SESSION_SCOPED, Fact.MAY_HAVE_BEEN_UNSEEN));
-        List<Claim> claims = new ArrayList<>();
+        List<SessionLocks> claims = new ArrayList<>();
         grants.forEach((id, held) -> owner(id.thread())
-                .ifPresent(owner -> claims.add(new Claim(
+                .ifPresent(owner -> claims.add(new SessionLocks(
                         session(id.thread(), owner),
                         id.mode(),
                         held,
+                        0,
                         grant -> grant.order() == 0 ? unrecorded : owner.evidence(grant.order(), uptimeAtMost)))));
         return claims;
     }
@@ -66,7 +67,7 @@ final class SampleBuilder {
     List<Wait> waits() {
         List<Wait> waits = new ArrayList<>();
         for (LockScan.Row row : scan.pending()) {
-            Grant request = row.grant();
+            Acquisition request = row.grant();
             owner(row.thread())
                     .ifPresent(owner -> waits.add(new Wait(
                             session(row.thread(), owner),
@@ -99,6 +100,6 @@ final class SampleBuilder {
                 0,
                 null,
                 owner.identity(),
-                new Activity(state, "", owner.progress(), statement));
+                new Activity(state, "", Activity.NO_TRANSACTION_AGE, owner.progress(), statement));
     }
 }

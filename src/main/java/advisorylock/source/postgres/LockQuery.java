@@ -2,12 +2,12 @@ package advisorylock.source.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import advisorylock.config.Settings;
-import advisorylock.lock.Grant;
+import advisorylock.config.SampleRequest;
+import advisorylock.lock.Acquisition;
+import advisorylock.lock.Clock;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
-import advisorylock.lock.PackedGrants;
-import advisorylock.source.Dialect;
+import advisorylock.lock.PackedKeys;
 import advisorylock.source.postgres.Snapshot.Backend;
 import advisorylock.source.postgres.Snapshot.Group;
 import advisorylock.source.postgres.Snapshot.Oddity;
@@ -89,14 +89,16 @@ final class LockQuery {
     private static final int ARRAY_HEADER_BYTES = 20;
 
     private final int major;
-    private final Settings.Sampling settings;
+    private final Clock clock;
+    private final SampleRequest settings;
     private final String sql;
     private String sqlByPid = "";
     private long checkpointerPid;
     private boolean fewGroups;
     private boolean direct;
 
-    LockQuery(int major, Settings.Sampling settings) {
+    LockQuery(int major, SampleRequest settings, Clock clock) {
+        this.clock = clock;
         this.major = major;
         this.settings = settings;
         this.sql = sql("", ACTIVITY_COLUMNS, ACTIVITY_JOIN);
@@ -105,7 +107,7 @@ final class LockQuery {
     private String sql(String extraAggregate, String columns, String join) {
         String waitStart = major >= 14 ? "waitstart" : "NULL::timestamptz";
         return (SERVER + LOCKS)
-                .replace("{timeout}", Queries.timeoutSetting(Dialect.serverTimeoutMillis(settings)))
+                .replace("{timeout}", Queries.timeoutSetting(settings.serverTimeoutMillis()))
                 .replace("{waitstart}", waitStart)
                 .replace("{aggregate}", extraAggregate)
                 .replace("{columns}", columns)
@@ -113,8 +115,8 @@ final class LockQuery {
                 .replace("{join}", join);
     }
 
-    boolean suits(Settings.Sampling wanted) {
-        return settings.equals(wanted);
+    boolean suits(SampleRequest wanted) {
+        return settings.timeout().equals(wanted.timeout()) && settings.maxLocks() == wanted.maxLocks();
     }
 
     Snapshot run(Connection connection) throws SQLException {
@@ -145,9 +147,9 @@ final class LockQuery {
                 // Plans once and answers in binary. Named statements would break through a pooler.
                 statement.unwrap(PGStatement.class).setPrepareThreshold(1);
             }
-            long startedAt = System.nanoTime();
+            long startedAt = clock.nowNanos();
             statement.execute();
-            long finishedAt = System.nanoTime();
+            long finishedAt = clock.nowNanos();
 
             ResultSet server = statement.getResultSet();
             server.next();
@@ -195,10 +197,10 @@ final class LockQuery {
         int size = row.getInt(5);
         long[] keys = oddity == null || oddity.type().equals("advisory") ? keys(row.getBytes(7)) : new long[size];
         int space = Short.toUnsignedInt((short) row.getInt(3));
-        List<Grant> grants = switch (space) {
-            case 1 -> new PackedGrants(Key.Form.NUMBER, "", keys);
-            case 2 -> new PackedGrants(Key.Form.PAIR, "", keys);
-            default -> new PackedGrants(Key.Form.EXTENSION, Integer.toString(space), keys);
+        List<Acquisition> grants = switch (space) {
+            case 1 -> new PackedKeys(Key.Form.NUMBER, "", keys);
+            case 2 -> new PackedKeys(Key.Form.PAIR, "", keys);
+            default -> new PackedKeys(Key.Form.EXTENSION, Integer.toString(space), keys);
         };
         return new Group(
                 row.getLong(1),

@@ -1,21 +1,16 @@
 package advisorylock.source.postgres;
 
 import advisorylock.config.Endpoint;
-import advisorylock.lock.Key;
+import advisorylock.lock.PostgresQuoting;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Problem.Reason;
-import advisorylock.lock.Session;
-import advisorylock.lock.SqlText;
-import advisorylock.lock.Text;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** SQL for an operator to run. The exporter only prints it. */
 final class PostgresStatements {
-    private static final Instant POSTGRES_EPOCH = Instant.parse("2000-01-01T00:00:00Z");
+
     private static final Pattern DENIED = Pattern.compile("permission denied for (view|table|function) (\\w+)");
 
     private PostgresStatements() {}
@@ -41,47 +36,15 @@ final class PostgresStatements {
                 Reason.PRIVILEGE,
                 message,
                 "Run as a superuser, in the database " + endpoint.database() + ":",
-                List.of("GRANT " + privilege + " TO " + identifier(endpoint.user()) + ";"),
+                List.of("GRANT " + privilege + " TO "
+                        + identifier(endpoint.user().reveal()) + ";"),
                 List.of());
-    }
-
-    /** Does nothing unless that very session still has that lock. */
-    static String ending(Session holder, Key key) {
-        SqlText preparedName = holder.preparedName();
-        if (preparedName != null) {
-            return "ROLLBACK PREPARED " + quote(preparedName.unmasked(), '\'') + ";";
-        }
-        String space = switch (key.form()) {
-            case NUMBER -> "1";
-            case PAIR -> "2";
-            default -> key.name();
-        };
-        String started = holder.birth() == 0
-                ? ""
-                : " AND a.backend_start = '" + POSTGRES_EPOCH.plus(holder.birth(), ChronoUnit.MICROS) + "'";
-        return "SELECT pg_terminate_backend(a.pid) FROM pg_stat_activity a WHERE a.pid = " + holder.id() + started
-                + " AND EXISTS (SELECT FROM pg_locks l WHERE l.pid = a.pid AND l.locktype = 'advisory' AND l.granted AND l.classid = "
-                + Integer.toUnsignedString(key.first()) + " AND l.objid = " + Integer.toUnsignedString(key.second())
-                + " AND l.objsubid = " + space + ");";
     }
 
     private static String identifier(String name) {
         // A lower-case name with an underscore or a digit could still be a keyword, but only of these families.
         boolean plain =
                 name.matches("[a-z_][a-z0-9_]*[_0-9][a-z0-9_]*") && !name.matches("(current|session|system)_.*");
-        return plain ? name : quote(name, '"');
-    }
-
-    /** Uses Unicode escapes for whatever a terminal or the server's settings could make into something else. */
-    private static String quote(String text, char quote) {
-        StringBuilder quoted = new StringBuilder();
-        text.codePoints()
-                .forEach(c -> quoted.append(
-                        c == quote
-                                ? "" + quote + quote
-                                : c == '\\' || !Text.isPrintable(c)
-                                        ? String.format("\\+%06X", c)
-                                        : Character.toString(c)));
-        return (quoted.indexOf("\\") < 0 ? "" : "U&") + quote + quoted + quote;
+        return plain ? name : PostgresQuoting.quote(name, '"');
     }
 }

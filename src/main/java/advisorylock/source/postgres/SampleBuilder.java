@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import advisorylock.lock.Activity;
 import advisorylock.lock.Activity.State;
-import advisorylock.lock.Claim;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Evidence.Fact;
@@ -15,6 +14,7 @@ import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
 import advisorylock.lock.Session;
+import advisorylock.lock.SessionLocks;
 import advisorylock.lock.SqlText;
 import advisorylock.lock.Wait;
 import advisorylock.source.postgres.Snapshot.Backend;
@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads sessions, and what is proved about their holds, out of a snapshot. */
 final class SampleBuilder {
+    private static final long MICROS_1970_TO_2000 = 946_684_800_000_000L;
     private static final long JUST_NOW = TimeUnit.SECONDS.toNanos(1);
     private static final Pattern LOCK_CALL = Pattern.compile("advisory", Pattern.CASE_INSENSITIVE);
 
@@ -65,7 +66,7 @@ final class SampleBuilder {
     }
 
     Sample build(String version, List<Problem> problems) {
-        Map<ClaimId, Claim> claims = new LinkedHashMap<>();
+        Map<ClaimId, SessionLocks> claims = new LinkedHashMap<>();
         List<Wait> waits = new ArrayList<>();
         for (Group group : snapshot.groups()) {
             if (group.grants().isEmpty() || (group.isGranted() && !group.isAdvisory())) {
@@ -76,7 +77,12 @@ final class SampleBuilder {
                 continue;
             }
             if (group.isGranted()) {
-                Claim claim = new Claim(holder.session, group.mode(), group.grants(), grant -> holder.evidence);
+                SessionLocks claim = new SessionLocks(
+                        holder.session,
+                        group.mode(),
+                        group.grants(),
+                        group.size() - group.grants().size(),
+                        grant -> holder.evidence);
                 claims.merge(
                         new ClaimId(holder.session.slot(), claim.mode(), claim.form()), claim, SampleBuilder::union);
             } else {
@@ -86,22 +92,37 @@ final class SampleBuilder {
         Server server = new Server(
                 Engine.POSTGRESQL,
                 version,
+                Server.Hosting.OTHER,
                 Long.toString(snapshot.serverStart()),
-                snapshot.checkpointerStart(),
+                snapshot.checkpointerStart() == 0
+                        ? new Server.Boot(snapshot.serverStart() + MICROS_1970_TO_2000, Long.MAX_VALUE)
+                        : new Server.Boot(
+                                snapshot.checkpointerStart() + MICROS_1970_TO_2000,
+                                snapshot.checkpointerStart() + MICROS_1970_TO_2000),
                 snapshot.primary(),
-                snapshot.capacity());
+                snapshot.capacity(),
+                0);
         return new Sample(
-                server, snapshot.startedAt(), snapshot.finishedAt(), List.copyOf(claims.values()), waits, problems);
+                server,
+                snapshot.startedAt(),
+                snapshot.finishedAt(),
+                snapshot.now() + MICROS_1970_TO_2000,
+                List.copyOf(claims.values()),
+                waits,
+                List.of(),
+                Map.of(),
+                problems);
     }
 
     /** A leader and its parallel workers are one holder, and may all show one key. */
-    private static Claim union(Claim first, Claim second) {
-        return new Claim(
+    private static SessionLocks union(SessionLocks first, SessionLocks second) {
+        return new SessionLocks(
                 first.session(),
                 first.mode(),
-                Stream.concat(first.grants().stream(), second.grants().stream())
+                Stream.concat(first.acquisitions().stream(), second.acquisitions().stream())
                         .distinct()
                         .toList(),
+                first.omitted() + second.omitted(),
                 first.evidence());
     }
 
@@ -109,7 +130,9 @@ final class SampleBuilder {
         Oddity oddity = requireNonNull(group.oddity());
         Wait.Target target = group.isAdvisory()
                 ? new Wait.ForKey(group.grants().get(0).key(), group.mode())
-                : new Wait.BehindSessions(surroundings.blockersOf(group));
+                : new Wait.BehindSessions(surroundings.blockersOf(group).stream()
+                        .map(slot -> new Session(slot, Math.abs(slot), 0, null, Identity.UNKNOWN, Activity.UNKNOWN))
+                        .toList());
         String attempt = oddity.target() + " " + group.transaction() + " "
                 + session.activity().progress();
         return new Wait(session, target, attempt, Surroundings.waitedAtMost(snapshot, group), oddity.waitStart() != 0);
@@ -128,7 +151,7 @@ final class SampleBuilder {
                 prepared.preparedAt(),
                 new SqlText(prepared.gid(), Engine.POSTGRESQL),
                 new Identity(prepared.database(), prepared.owner(), "", ""),
-                new Activity(State.PREPARED, "", 0, SqlText.NONE));
+                new Activity(State.PREPARED, "", Activity.NO_TRANSACTION_AGE, 0, SqlText.NONE));
         // Its session had the key before, and a standby shows it only once promoted.
         return new Holder(
                 session,
@@ -164,6 +187,7 @@ final class SampleBuilder {
                 new Activity(
                         state,
                         transaction.endsWith("/0") ? "" : transaction,
+                        Activity.NO_TRANSACTION_AGE,
                         backend.queryStart(),
                         new SqlText(backend.query(), Engine.POSTGRESQL)));
         return new Holder(session, evidence(pid, backend, state));

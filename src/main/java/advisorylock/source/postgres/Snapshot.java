@@ -1,6 +1,6 @@
 package advisorylock.source.postgres;
 
-import advisorylock.lock.Grant;
+import advisorylock.lock.Acquisition;
 import advisorylock.lock.Mode;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ record Snapshot(
             String transaction,
             Mode mode,
             int size,
-            List<Grant> grants,
+            List<Acquisition> grants,
             @Nullable Oddity oddity) {
 
         boolean isGranted() {

@@ -32,32 +32,32 @@ class StatementEvidenceTest {
     @Test
     void aLongWaitForTheLockIsNotPartOfItsAge() {
         assertThat(evidence(300, finished(5, 300, 2)))
-                .extracting(Evidence::atLeast, Evidence::atMost)
+                .extracting(Evidence::atLeastNanos, Evidence::atMostNanos)
                 .containsExactly(seconds(2), seconds(300));
     }
 
     @Test
     void laterStatementsProveALowerBoundOnceTheTakingOneIsForgotten() {
         assertThat(evidence(0, finished(40, 7, 7), finished(41, 1, 1)))
-                .extracting(Evidence::atLeast, Evidence::atMost)
+                .extracting(Evidence::atLeastNanos, Evidence::atMostNanos)
                 .containsExactly(seconds(7), seconds(9000));
     }
 
     @Test
     void aTornRowProvesNothing() {
         assertThat(evidence(0, finished(40, 2, 2), finished(41, 60, 1)))
-                .extracting(Evidence::atLeast, Evidence::atMost)
+                .extracting(Evidence::atLeastNanos, Evidence::atMostNanos)
                 .containsExactly(Evidence.HIDDEN, seconds(9000));
     }
 
     @Test
     void aStaleRowProvesNoMoreThanTheSessionsIdleTime() {
-        assertThat(evidence(0, finished(5, 300, 300)).atLeast()).isEqualTo(seconds(1));
+        assertThat(evidence(0, finished(5, 300, 300)).atLeastNanos()).isEqualTo(seconds(1));
     }
 
     @Test
     void aTimerThatMayHaveWrappedBoundsNothingFromAbove() {
-        assertThat(evidence(TimeUnit.DAYS.toSeconds(214), finished(5, 30, 30)).atMost())
+        assertThat(evidence(TimeUnit.DAYS.toSeconds(214), finished(5, 30, 30)).atMostNanos())
                 .isEqualTo(seconds(9000));
     }
 

@@ -4,13 +4,13 @@ import advisorylock.lock.Engine;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Text;
-import advisorylock.report.Detail;
+import advisorylock.report.KeySeriesSelector;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Report;
 import advisorylock.report.Seconds;
 import advisorylock.report.Totals;
 import advisorylock.rule.Policy;
-import advisorylock.track.Health;
+import advisorylock.track.SamplingHealth;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -35,7 +35,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Turns reports into snapshots, one at a time. */
-public final class Snapshots {
+public final class MetricsCollector {
 
     private record Point(Labels labels, double value) {}
 
@@ -51,9 +51,9 @@ public final class Snapshots {
     private Map<LabelsId, Labels> currentLabels = new HashMap<>();
 
     /** A listed hold keeps one object for its labels, which no other member shares. */
-    private IdentityHashMap<Detail.HoldLabels, DetailLabels> previousDetail = new IdentityHashMap<>();
+    private IdentityHashMap<KeySeriesSelector.HoldLabels, DetailLabels> previousDetail = new IdentityHashMap<>();
 
-    private IdentityHashMap<Detail.HoldLabels, DetailLabels> currentDetail = new IdentityHashMap<>();
+    private IdentityHashMap<KeySeriesSelector.HoldLabels, DetailLabels> currentDetail = new IdentityHashMap<>();
 
     public List<MetricSnapshot> of(Report report, ExporterStatus status) {
         previousDetail = currentDetail;
@@ -92,7 +92,7 @@ public final class Snapshots {
 
     private void addMember(MemberReport member) {
         Labels labels = labels(Metric.MEMBER_UP, member.cluster(), member.name());
-        Health health = member.state().health();
+        SamplingHealth health = member.state().health();
         add(Metric.MEMBER_UP, labels, member.isUp() ? 1 : 0);
         add(Metric.SAMPLES_TOTAL, labels, health.attempts());
         add(Metric.SAMPLE_FAILURES_TOTAL, labels, health.failures());
@@ -156,8 +156,8 @@ public final class Snapshots {
     }
 
     private void addDetail(MemberReport member) {
-        Set<Detail.KeyLabels> keys = new HashSet<>();
-        for (Detail.Entry entry : member.detail()) {
+        Set<KeySeriesSelector.KeyLabels> keys = new HashSet<>();
+        for (KeySeriesSelector.Entry entry : member.detail()) {
             DetailLabels labels = previousDetail.get(entry.labels());
             if (labels == null) {
                 labels = detailLabels(member, entry.labels());
@@ -173,8 +173,8 @@ public final class Snapshots {
         }
     }
 
-    private static DetailLabels detailLabels(MemberReport member, Detail.HoldLabels hold) {
-        Detail.KeyLabels key = hold.key();
+    private static DetailLabels detailLabels(MemberReport member, KeySeriesSelector.HoldLabels hold) {
+        KeySeriesSelector.KeyLabels key = hold.key();
         Identity holder = hold.holder();
         return new DetailLabels(
                 newLabels(

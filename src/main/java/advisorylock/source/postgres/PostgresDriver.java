@@ -3,38 +3,26 @@ package advisorylock.source.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import advisorylock.config.Endpoint;
-import advisorylock.config.Settings;
-import advisorylock.lock.Key;
+import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Problem.Reason;
-import advisorylock.lock.Sample;
-import advisorylock.lock.Session;
-import advisorylock.rule.Rules;
-import advisorylock.source.Dialect;
-import advisorylock.source.Failures;
-import advisorylock.source.SampleFailure;
+import advisorylock.source.EngineDriver;
+import advisorylock.source.ErrorClassifier;
+import advisorylock.source.LockReader;
 import java.net.URLEncoder;
-import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
 
-/** Connects to PostgreSQL, and samples it in one round trip while nothing unusual is going on. */
-public final class PostgresDialect implements Dialect {
-    private static final int OLDEST_VERSION = 13;
-    private static final String OUT_OF_SHARED_MEMORY = "53200";
-
-    private final Names names = new Names();
-    private @Nullable LockQuery query;
+/** Connects to PostgreSQL, and explains its errors. */
+public final class PostgresDriver implements EngineDriver {
+    static final String OUT_OF_SHARED_MEMORY = "53200";
 
     @Override
-    public Driver driver() {
+    public Driver jdbcDriver() {
         return new org.postgresql.Driver();
     }
 
@@ -67,56 +55,11 @@ public final class PostgresDialect implements Dialect {
     }
 
     @Override
-    public Sample sample(Connection connection, boolean fresh, Settings.Sampling settings, Rules rules)
-            throws SQLException, SampleFailure {
-        Queries queries = new Queries(connection, Dialect.serverTimeoutMillis(settings));
-        String version = connection.unwrap(PGConnection.class).getParameterStatus("server_version");
-        version = String.valueOf(version).split(" ", 2)[0];
-        int major = connection.getMetaData().getDatabaseMajorVersion();
-        if (major < OLDEST_VERSION) {
-            throw new SampleFailure(List.of(Failures.unsupported(version, "PostgreSQL " + OLDEST_VERSION)), null);
-        }
-        if (fresh || query == null || !query.suits(settings)) {
-            query = new LockQuery(major, settings);
-        }
-        List<Problem> problems = new ArrayList<>();
-        Snapshot snapshot;
-        try {
-            snapshot = query.run(connection);
-        } catch (SQLException e) {
-            noteIfTableFull(e, problems);
-            snapshot = query.runWithoutActivity(connection);
-        }
-        Surroundings surroundings = new Surroundings();
-        try {
-            if (problems.isEmpty()) {
-                surroundings.read(queries, snapshot);
-                if (fresh || names.lacksAnyOf(snapshot) || snapshot.holds() > snapshot.capacity()) {
-                    // This locks shared catalogues, so it is also the test of whether the lock table is full.
-                    names.refresh(queries, snapshot);
-                }
-            }
-        } catch (SQLException e) {
-            noteIfTableFull(e, problems);
-        }
-        surroundings
-                .roleWithoutStatistics()
-                .map(PostgresStatements::missingStatistics)
-                .ifPresent(problems::add);
-        if (snapshot.isTruncated()) {
-            problems.add(Problem.truncated(settings.maxLocks()));
-        }
-        return new SampleBuilder(snapshot, surroundings, names).build(version, problems);
+    public LockReader newReader(Clock clock, @Nullable LockReader previous) {
+        return new PostgresReader(clock, (PostgresReader) previous);
     }
 
-    private static void noteIfTableFull(SQLException error, List<Problem> problems) throws SQLException {
-        if (!OUT_OF_SHARED_MEMORY.equals(error.getSQLState())) {
-            throw error;
-        }
-        problems.add(lockTableFull());
-    }
-
-    private static Problem lockTableFull() {
+    static Problem lockTableFull() {
         return new Problem(
                 Reason.LOCK_TABLE_FULL,
                 "the lock table is full (out of shared memory), so writes and new connections fail",
@@ -130,8 +73,8 @@ public final class PostgresDialect implements Dialect {
         return Optional.ofNullable(
                 switch (state) {
                     case OUT_OF_SHARED_MEMORY -> lockTableFull();
-                    case "57014" -> Failures.timeout("the sample took longer than sampling.timeout");
-                    case "57P01", "57P02", "57P03", "53300" -> Failures.connect(message);
+                    case "57014" -> ErrorClassifier.timeout("the sample took longer than sampling.timeout");
+                    case "57P01", "57P02", "57P03", "53300" -> ErrorClassifier.connect(message);
                     case "3D000" ->
                         new Problem(
                                 Reason.CONNECT,
@@ -142,10 +85,10 @@ public final class PostgresDialect implements Dialect {
                         boolean plainRefused = endpoint.tlsMode() == Endpoint.TlsMode.DISABLE
                                 && (message.contains("no encryption") || message.contains("SSL off"));
                         yield plainRefused
-                                ? Failures.serverRequiresTls(message)
+                                ? ErrorClassifier.serverRequiresTls(message)
                                 : message.contains("client certificate")
                                         ? new Problem(Reason.TLS, message, "Set tls.cert-file and tls.key-file.")
-                                        : Failures.auth(message);
+                                        : ErrorClassifier.auth(message);
                     }
                     case "08004", "08P01" -> refusal(message);
                     default -> null;
@@ -155,22 +98,17 @@ public final class PostgresDialect implements Dialect {
     /** The driver's own refusals, and PgBouncer's, differ only in their words. */
     private static @Nullable Problem refusal(String message) {
         if (message.contains("does not support SSL")) {
-            return Failures.serverWithoutTls();
+            return ErrorClassifier.serverWithoutTls();
         }
         if (message.contains("SSL required")) {
-            return Failures.serverRequiresTls(message);
+            return ErrorClassifier.serverRequiresTls(message);
         }
         if (Stream.of("setting up the SSL connection", "authentication type", "Protocol error")
                 .anyMatch(message::contains)) {
-            return Failures.connect("what answers on this port does not speak as PostgreSQL does");
+            return ErrorClassifier.connect("what answers on this port does not speak as PostgreSQL does");
         }
         return Stream.of("authentication", "password", "no such user").anyMatch(message::contains)
-                ? Failures.auth(message)
+                ? ErrorClassifier.auth(message)
                 : null;
-    }
-
-    @Override
-    public String endingStatement(Session holder, Key key) {
-        return PostgresStatements.ending(holder, key);
     }
 }

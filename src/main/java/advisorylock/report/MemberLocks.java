@@ -1,16 +1,16 @@
 package advisorylock.report;
 
-import advisorylock.lock.Grant;
+import advisorylock.lock.Acquisition;
+import advisorylock.lock.DatabaseKey;
 import advisorylock.lock.KeySet;
 import advisorylock.lock.Mode;
-import advisorylock.lock.Resource;
 import advisorylock.lock.Session;
 import advisorylock.lock.Wait;
 import advisorylock.rule.Policy;
 import advisorylock.rule.Rules;
-import advisorylock.track.Batch;
-import advisorylock.track.Observation;
-import advisorylock.track.Waiting;
+import advisorylock.track.HoldGroup;
+import advisorylock.track.TrackedLocks;
+import advisorylock.track.TrackedWait;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,77 +24,77 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One observation, with each waiter put behind a hold and everything counted. */
-public final class Findings {
-    private final Observation observation;
-    private final List<Batch> batches;
+public final class MemberLocks {
+    private final TrackedLocks observation;
+    private final List<HoldGroup> groups;
     private final Map<String, Totals> totals = new HashMap<>();
     private final Map<Long, Long> blockedAgeBySlot = new HashMap<>();
-    private final Map<Batch, Map<Grant, List<Waiter>>> queues = new HashMap<>();
+    private final Map<HoldGroup, Map<Acquisition, List<Waiter>>> queues = new HashMap<>();
     private final Map<KeyOfLock, Integer> waitersByKey = new HashMap<>();
     private int waitersWithoutHolder;
 
-    private record KeyOfLock(String lock, Resource resource) {}
+    private record KeyOfLock(String lock, DatabaseKey resource) {}
 
-    private record Held(Batch batch, Grant grant) {}
+    private record Held(HoldGroup group, Acquisition acquisition) {}
 
-    Findings(Observation observation, Rules rules) {
+    MemberLocks(TrackedLocks observation, Rules rules) {
         this.observation = observation;
-        this.batches = observation.batches();
-        Map<Resource, List<Waiting>> waits = new HashMap<>();
-        for (Waiting waiting : observation.waits()) {
+        this.groups = observation.groups();
+        Map<DatabaseKey, List<TrackedWait>> waits = new HashMap<>();
+        for (TrackedWait waiting : observation.waits()) {
             Wait request = waiting.request();
             if (request.target() instanceof Wait.ForKey wanted) {
-                waits.computeIfAbsent(Resource.of(request.session(), wanted.key()), resource -> new ArrayList<>())
+                waits.computeIfAbsent(DatabaseKey.of(request.session(), wanted.key()), resource -> new ArrayList<>())
                         .add(waiting);
             } else if (request.target() instanceof Wait.BehindSessions behind) {
-                behind.slots().forEach(slot -> blockedAgeBySlot.merge(slot, waiting.age(), Math::max));
+                behind.blockers().forEach(blocker -> blockedAgeBySlot.merge(blocker.slot(), waiting.age(), Math::max));
             }
         }
-        batches.forEach(batch -> totalsOf(batch.policy()).add(batch, blockedAge(batch)));
+        groups.forEach(group -> totalsOf(group.policy()).add(group, blockedAge(group)));
 
-        Map<Resource, List<Held>> holders = holdersOf(waits.keySet());
+        Map<DatabaseKey, List<Held>> holders = holdersOf(waits.keySet());
         waits.forEach((resource, queue) -> {
             List<Held> worstFirst = new ArrayList<>(holders.getOrDefault(resource, List.of()));
-            worstFirst.sort(Comparator.comparing((Held held) -> !held.batch.isOverdue())
-                    .thenComparingLong(held -> held.batch.since()));
-            queue.sort(Comparator.comparingLong(Waiting::age).reversed());
+            worstFirst.sort(Comparator.comparing((Held held) -> !held.group.isOverdue())
+                    .thenComparingLong(held -> held.group.since()));
+            queue.sort(Comparator.comparingLong(TrackedWait::age).reversed());
             queue.forEach(waiting -> place(waiting, resource, worstFirst, rules));
         });
     }
 
-    private Map<Resource, List<Held>> holdersOf(Set<Resource> wanted) {
-        Map<Resource, List<Held>> holders = new HashMap<>();
+    private Map<DatabaseKey, List<Held>> holdersOf(Set<DatabaseKey> wanted) {
+        Map<DatabaseKey, List<Held>> holders = new HashMap<>();
         if (wanted.isEmpty()) {
             return holders;
         }
-        KeySet keys = new KeySet(wanted.stream().map(Resource::key).toList());
-        for (Batch batch : batches) {
+        KeySet keys = new KeySet(wanted.stream().map(DatabaseKey::key).toList());
+        for (HoldGroup group : groups) {
             keys.forEachAmong(
-                    batch.grants(),
-                    grant -> holders.computeIfAbsent(
-                                    Resource.of(batch.session(), grant.key()), resource -> new ArrayList<>())
-                            .add(new Held(batch, grant)));
+                    group.acquisitions(),
+                    acquisition -> holders.computeIfAbsent(
+                                    DatabaseKey.of(group.session(), acquisition.key()), resource -> new ArrayList<>())
+                            .add(new Held(group, acquisition)));
         }
         return holders;
     }
 
-    private void place(Waiting waiting, Resource resource, List<Held> worstFirst, Rules rules) {
+    private void place(TrackedWait waiting, DatabaseKey resource, List<Held> worstFirst, Rules rules) {
         Session session = waiting.request().session();
         Mode mode = ((Wait.ForKey) waiting.request().target()).mode();
         Held ahead = holdAhead(session, mode, worstFirst);
         Policy policy = ahead == null
                 ? rules.forHolder(session.identity(), resource.key().form()).apply(resource.key())
-                : ahead.batch.policy();
+                : ahead.group.policy();
         boolean overdue = policy.hasLimits()
-                && (waiting.age() > policy.maxWait().toNanos() || (ahead != null && ahead.batch.isOverdue()));
+                && (waiting.age() > policy.maxWait().toNanos() || (ahead != null && ahead.group.isOverdue()));
         Waiter waiter = new Waiter(session, mode, waiting.age(), overdue);
         totalsOf(policy).add(waiter);
         waitersByKey.merge(new KeyOfLock(policy.name(), resource), 1, Integer::sum);
         if (ahead == null) {
             waitersWithoutHolder++;
         } else {
-            queues.computeIfAbsent(ahead.batch, batch -> new LinkedHashMap<>())
-                    .computeIfAbsent(ahead.grant, grant -> new ArrayList<>())
+            queues.computeIfAbsent(ahead.group, group -> new LinkedHashMap<>())
+                    .computeIfAbsent(ahead.acquisition, acquisition -> new ArrayList<>())
                     .add(waiter);
         }
     }
@@ -106,8 +106,8 @@ public final class Findings {
     private static @Nullable Held holdAhead(Session waiter, Mode mode, List<Held> worstFirst) {
         Held compatible = null;
         for (Held held : worstFirst) {
-            if (held.batch.session().slot() != waiter.slot()) {
-                if (held.batch.mode().conflictsWith(mode)) {
+            if (held.group.session().slot() != waiter.slot()) {
+                if (held.group.mode().conflictsWith(mode)) {
                     return held;
                 }
                 compatible = compatible == null ? held : compatible;
@@ -120,13 +120,13 @@ public final class Findings {
         return totals.computeIfAbsent(policy.name(), name -> new Totals());
     }
 
-    private long blockedAge(Batch batch) {
-        return blockedAgeBySlot.isEmpty() || batch.policy().isIgnored()
+    private long blockedAge(HoldGroup group) {
+        return blockedAgeBySlot.isEmpty() || group.policy().isIgnored()
                 ? 0
-                : blockedAgeBySlot.getOrDefault(batch.session().slot(), 0L);
+                : blockedAgeBySlot.getOrDefault(group.session().slot(), 0L);
     }
 
-    public Observation observation() {
+    public TrackedLocks observation() {
         return observation;
     }
 
@@ -151,38 +151,40 @@ public final class Findings {
     /** The number of holds that could be listed. */
     long count(Predicate<Policy> filter) {
         long count = 0;
-        for (Batch batch : batches) {
-            count += !batch.policy().isIgnored() && filter.test(batch.policy())
-                    ? batch.grants().size()
+        for (HoldGroup group : groups) {
+            count += !group.policy().isIgnored() && filter.test(group.policy())
+                    ? group.acquisitions().size()
                     : 0;
         }
         return count;
     }
 
     /** The holds of these keys under a lock name. */
-    Stream<Hold> holdsOf(String lock, Set<Resource> resources) {
+    Stream<Hold> holdsOf(String lock, Set<DatabaseKey> resources) {
         return holdersOf(resources).entrySet().stream()
                 .filter(held -> resources.contains(held.getKey()))
                 .flatMap(held -> held.getValue().stream())
-                .filter(held -> held.batch.policy().name().equals(lock))
-                .map(held -> hold(held.batch, held.grant));
+                .filter(held -> held.group.policy().name().equals(lock))
+                .map(held -> hold(held.group, held.acquisition));
     }
 
     /** The same hold in this observation, if it goes on and can be listed. */
     Optional<Hold> successor(Hold earlier) {
         return observation
-                .successor(earlier.batch(), earlier.grant())
-                .filter(batch -> !batch.policy().isIgnored())
-                .map(batch -> hold(batch, earlier.grant()));
+                .successor(earlier.group(), earlier.acquisition())
+                .filter(group -> !group.policy().isIgnored())
+                .map(group -> hold(group, earlier.acquisition()));
     }
 
     /** Worst first: each contended hold, and for each batch one hold that stands for the rest of it. */
     List<Hold> ranked(Predicate<Policy> filter) {
         List<Hold> ranked = new ArrayList<>();
-        for (Batch batch : batches) {
-            if (!batch.policy().isIgnored() && filter.test(batch.policy())) {
-                queues.getOrDefault(batch, Map.of()).keySet().forEach(grant -> ranked.add(hold(batch, grant)));
-                addUncontended(batch, 1, ranked);
+        for (HoldGroup group : groups) {
+            if (!group.policy().isIgnored() && filter.test(group.policy())) {
+                queues.getOrDefault(group, Map.of())
+                        .keySet()
+                        .forEach(acquisition -> ranked.add(hold(group, acquisition)));
+                addUncontended(group, 1, ranked);
             }
         }
         ranked.sort(Hold.WORST_FIRST);
@@ -194,7 +196,7 @@ public final class Findings {
         List<Hold> holds = new ArrayList<>();
         for (int i = 0; i < ranked.size() && holds.size() < limit; i++) {
             if (ranked.get(i).waiters().isEmpty()) {
-                addUncontended(ranked.get(i).batch(), limit - holds.size(), holds);
+                addUncontended(ranked.get(i).group(), limit - holds.size(), holds);
             } else {
                 holds.add(ranked.get(i));
             }
@@ -202,9 +204,9 @@ public final class Findings {
         return holds;
     }
 
-    private void addUncontended(Batch batch, int most, List<Hold> into) {
-        for (int i = 0, added = 0; i < batch.grants().size() && added < most; i++) {
-            Hold hold = hold(batch, batch.grants().get(i));
+    private void addUncontended(HoldGroup group, int most, List<Hold> into) {
+        for (int i = 0, added = 0; i < group.acquisitions().size() && added < most; i++) {
+            Hold hold = hold(group, group.acquisitions().get(i));
             if (hold.waiters().isEmpty()) {
                 into.add(hold);
                 added++;
@@ -212,12 +214,12 @@ public final class Findings {
         }
     }
 
-    private Hold hold(Batch batch, Grant grant) {
-        Map<Grant, List<Waiter>> contended = queues.get(batch);
+    private Hold hold(HoldGroup group, Acquisition acquisition) {
+        Map<Acquisition, List<Waiter>> contended = queues.get(group);
         return new Hold(
-                batch,
-                grant,
-                contended == null ? List.of() : contended.getOrDefault(grant, List.of()),
-                blockedAge(batch));
+                group,
+                acquisition,
+                contended == null ? List.of() : contended.getOrDefault(acquisition, List.of()),
+                blockedAge(group));
     }
 }

@@ -15,8 +15,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The few holds of a member that have series of their own. A new series is rationed unless its hold is urgent. */
-public final class Detail {
-    static final Detail EMPTY = new Detail(List.of(), Map.of());
+public final class KeySeriesSelector {
+    static final KeySeriesSelector EMPTY = new KeySeriesSelector(List.of(), Map.of());
 
     private static final int NEW_SERIES_PER_HOUR = 120;
 
@@ -42,7 +42,7 @@ public final class Detail {
     /** The series that were let in during the last hour, by their labels, and when. */
     private final Map<Record, Long> admitted;
 
-    private Detail(List<Entry> entries, Map<Record, Long> admitted) {
+    private KeySeriesSelector(List<Entry> entries, Map<Record, Long> admitted) {
         this.entries = entries;
         this.admitted = admitted;
     }
@@ -52,12 +52,12 @@ public final class Detail {
     }
 
     /** A hold that is not urgent must have lasted a sampling interval, or be waited for. */
-    Detail next(Findings findings, int maxKeys, long interval) {
+    KeySeriesSelector next(MemberLocks findings, int maxKeys, long interval) {
         long now = findings.observation().finishedAt();
         List<Entry> continued = continued(findings);
         if (continued.size() <= maxKeys && continued.size() == findings.count(policy -> true)) {
             // Every hold has its slot already.
-            return new Detail(continued, admitted);
+            return new KeySeriesSelector(continued, admitted);
         }
         Map<Record, Long> ledger = new HashMap<>(admitted);
         ledger.values().removeIf(at -> now - at > HOUR);
@@ -78,33 +78,33 @@ public final class Detail {
                 chosen.putIfAbsent(entry.labels, entry);
             }
         }
-        return new Detail(List.copyOf(chosen.values()), ledger);
+        return new KeySeriesSelector(List.copyOf(chosen.values()), ledger);
     }
 
     /** The listed holds that go on under the same labels. */
-    private List<Entry> continued(Findings findings) {
+    private List<Entry> continued(MemberLocks findings) {
         List<Entry> continued = new ArrayList<>(entries.size());
         for (Entry entry : entries) {
             findings.successor(entry.hold)
                     .filter(hold -> hold.lock().equals(entry.hold.lock())
-                            && hold.batch().session().id()
-                                    == entry.hold.batch().session().id()
-                            && hold.batch()
+                            && hold.group().session().id()
+                                    == entry.hold.group().session().id()
+                            && hold.group()
                                     .session()
                                     .identity()
-                                    .equals(entry.hold.batch().session().identity()))
+                                    .equals(entry.hold.group().session().identity()))
                     .ifPresent(hold -> continued.add(new Entry(entry.labels, hold, findings.waitersForKeyOf(hold))));
         }
         return continued;
     }
 
     /** Best claim to a slot first. Within a severity each lock name's worst hold leads, then those already listed. */
-    private static List<Candidate> candidates(Findings findings, List<Entry> continued, int maxKeys, long interval) {
+    private static List<Candidate> candidates(MemberLocks findings, List<Entry> continued, int maxKeys, long interval) {
         List<Hold> ranked = findings.ranked(policy -> true);
-        ranked.removeIf(hold -> !(hold.batch().wasSeenTwice()
+        ranked.removeIf(hold -> !(hold.group().wasSeenTwice()
                 || hold.ages().observed() >= interval
                 || !hold.waiters().isEmpty()
-                || hold.batch().isOverdue()));
+                || hold.group().isOverdue()));
         Map<String, Hold> worstOfLock = new LinkedHashMap<>();
         ranked.forEach(hold -> worstOfLock.putIfAbsent(hold.lock(), hold));
 
@@ -149,12 +149,12 @@ public final class Detail {
     }
 
     private static HoldLabels labels(Hold hold) {
-        Session session = hold.batch().session();
+        Session session = hold.group().session();
         Identity holder = session.identity();
         String database = hold.resource().database();
         return new HoldLabels(
-                new KeyLabels(hold.lock(), database, hold.grant().key().text()),
-                hold.batch().mode(),
+                new KeyLabels(hold.lock(), database, hold.acquisition().key().text()),
+                hold.group().mode(),
                 session.label(),
                 new Identity(database, holder.user(), holder.application(), holder.client()));
     }

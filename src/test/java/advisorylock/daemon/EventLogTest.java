@@ -5,8 +5,8 @@ import static advisorylock.lock.FakeMember.idle;
 import static advisorylock.lock.FakeMember.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import advisorylock.lock.Claim;
 import advisorylock.lock.FakeMember;
+import advisorylock.lock.SessionLocks;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,11 +16,11 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class JournalTest {
+class EventLogTest {
     private final Logger logger = Logger.getLogger(Log.NAME);
     private final List<String> lines = new ArrayList<>();
     private final FakeMember member = new FakeMember("");
-    private final Journal journal = new Journal("db", "a:5432", 0);
+    private final EventLog journal = new EventLog("db", "a:5432", 0);
 
     @BeforeEach
     void capture() {
@@ -47,7 +47,7 @@ class JournalTest {
                 0,
                 LongStream.rangeClosed(1, 100)
                         .mapToObj(pid -> held(idle(pid), 9000, pid == 100 ? 72707369 : pid))
-                        .toArray(Claim[]::new));
+                        .toArray(SessionLocks[]::new));
         member.events.forEach(journal::add);
         journal.write(member.state().health(), 0);
         assertThat(lines).hasSize(20).first().asString().contains("prisma_migrate", "session, 100");

@@ -24,12 +24,12 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
 /** Turns what went wrong into a reason and a remedy. */
-public final class Failures {
+public final class ErrorClassifier {
     private static final int MAX_MESSAGE_LENGTH = 300;
 
-    private Failures() {}
+    private ErrorClassifier() {}
 
-    static Problem explain(Exception error, Endpoint endpoint, Dialect dialect, Link link) {
+    static Problem explain(Exception error, Endpoint endpoint, EngineDriver dialect, Link link) {
         List<Throwable> causes = Stream.<Throwable>iterate(error, Objects::nonNull, Throwable::getCause)
                 .limit(20)
                 .toList();
@@ -43,7 +43,7 @@ public final class Failures {
                 problem.serverOptions());
     }
 
-    private static Problem classify(List<Throwable> causes, Endpoint endpoint, Dialect dialect, Link link) {
+    private static Problem classify(List<Throwable> causes, Endpoint endpoint, EngineDriver dialect, Link link) {
         Throwable root = causes.get(causes.size() - 1);
         String detail = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
         if (root instanceof BadValue) {

@@ -1,6 +1,6 @@
 package advisorylock.track;
 
-import advisorylock.lock.Grant;
+import advisorylock.lock.Acquisition;
 import advisorylock.lock.Server;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -11,12 +11,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A member's locks as of its latest usable sample, with all that earlier samples taught. */
-public final class Observation {
+public final class TrackedLocks {
     private final Server server;
     private final long startedAt;
     private final long finishedAt;
-    private final Map<Holding.Id, Holding> holdings;
-    private final List<Waiting> waits;
+    private final Map<SessionHolds.Id, SessionHolds> holdings;
+    private final List<TrackedWait> waits;
     private final Complete lastComplete;
 
     /** The latest sample that left nothing out: when it started, and how many holds it had. */
@@ -24,12 +24,12 @@ public final class Observation {
         static final Complete NONE = new Complete(Timeline.NEVER, 0);
     }
 
-    Observation(
+    TrackedLocks(
             Server server,
             long startedAt,
             long finishedAt,
-            Map<Holding.Id, Holding> holdings,
-            List<Waiting> waits,
+            Map<SessionHolds.Id, SessionHolds> holdings,
+            List<TrackedWait> waits,
             Complete lastComplete) {
         this.server = server;
         this.startedAt = startedAt;
@@ -51,30 +51,31 @@ public final class Observation {
         return finishedAt;
     }
 
-    public List<Waiting> waits() {
+    public List<TrackedWait> waits() {
         return waits;
     }
 
     /** The holds that the sample showed. */
-    public List<Batch> batches() {
-        List<Batch> batches = new ArrayList<>(holdings.size());
-        holdings.values().forEach(holding -> batches.addAll(holding.seen()));
-        return batches;
+    public List<HoldGroup> groups() {
+        List<HoldGroup> groups = new ArrayList<>(holdings.size());
+        holdings.values().forEach(holding -> groups.addAll(holding.seen()));
+        return groups;
     }
 
     /** The batch that now has a grant which an earlier batch had. */
-    public Optional<Batch> successor(Batch earlier, Grant grant) {
-        Holding holding = holdings.get(new Holding.Id(
-                earlier.session().slot(), earlier.mode(), grant.key().form()));
-        for (Batch batch : holding == null ? List.<Batch>of() : holding.seen()) {
-            if (batch.firstSeenAt() == earlier.firstSeenAt() && batch.grants().contains(grant)) {
-                return Optional.of(batch);
+    public Optional<HoldGroup> successor(HoldGroup earlier, Acquisition acquisition) {
+        SessionHolds holding = holdings.get(new SessionHolds.Id(
+                earlier.session().slot(), earlier.mode(), acquisition.key().form()));
+        for (HoldGroup group : holding == null ? List.<HoldGroup>of() : holding.seen()) {
+            if (group.firstSeenAt() == earlier.firstSeenAt()
+                    && group.acquisitions().contains(acquisition)) {
+                return Optional.of(group);
             }
         }
         return Optional.empty();
     }
 
-    Map<Holding.Id, Holding> holdings() {
+    Map<SessionHolds.Id, SessionHolds> holdings() {
         return holdings;
     }
 
@@ -82,9 +83,9 @@ public final class Observation {
         return lastComplete;
     }
 
-    Observation mapBatches(Function<Batch, Stream<Batch>> change) {
-        Map<Holding.Id, Holding> changed = new LinkedHashMap<>();
+    TrackedLocks mapBatches(Function<HoldGroup, Stream<HoldGroup>> change) {
+        Map<SessionHolds.Id, SessionHolds> changed = new LinkedHashMap<>();
         holdings.forEach((id, holding) -> changed.put(id, holding.map(change)));
-        return new Observation(server, startedAt, finishedAt, changed, waits, lastComplete);
+        return new TrackedLocks(server, startedAt, finishedAt, changed, waits, lastComplete);
     }
 }

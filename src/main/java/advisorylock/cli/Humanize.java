@@ -3,8 +3,8 @@ package advisorylock.cli;
 import java.time.Duration;
 
 /** Quantities for people. */
-final class Words {
-    private Words() {}
+final class Humanize {
+    private Humanize() {}
 
     static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");

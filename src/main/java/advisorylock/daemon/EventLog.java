@@ -1,14 +1,14 @@
 package advisorylock.daemon;
 
+import advisorylock.lock.DatabaseKey;
 import advisorylock.lock.Key;
 import advisorylock.lock.Problem;
-import advisorylock.lock.Resource;
 import advisorylock.lock.Session;
 import advisorylock.lock.Text;
 import advisorylock.report.Seconds;
-import advisorylock.track.Batch;
 import advisorylock.track.Event;
-import advisorylock.track.Health;
+import advisorylock.track.HoldGroup;
+import advisorylock.track.SamplingHealth;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** Writes one member's problems and events to the log: each problem once, and events at a bounded rate. */
-final class Journal {
+final class EventLog {
     private static final int BURST = 20;
     private static final long REFILL_PERIOD = TimeUnit.SECONDS.toNanos(6);
 
@@ -29,7 +29,7 @@ final class Journal {
     private long refilledAt;
     private long suppressed;
 
-    Journal(String cluster, String member, long now) {
+    EventLog(String cluster, String member, long now) {
         this.cluster = cluster;
         this.member = member;
         this.refilledAt = now;
@@ -40,7 +40,7 @@ final class Journal {
     }
 
     /** Logs what has changed, and the events that were added since the last call. */
-    void write(Health health, long now) {
+    void write(SamplingHealth health, long now) {
         // Messages may differ in each attempt, by a port or a count, while the trouble stays the same.
         Set<String> current = new HashSet<>();
         for (Problem problem : health.problems()) {
@@ -100,9 +100,9 @@ final class Journal {
     }
 
     private void log(Event event) {
-        Batch holds = event.holds();
+        HoldGroup holds = event.holds();
         Session holder = holds.session();
-        Key key = holds.grants().get(0).key();
+        Key key = holds.acquisitions().get(0).key();
         List<Object> fields = new ArrayList<>(List.of(
                 "event",
                 event.type().isInterruption() ? "interrupted" : Text.lower(event.type()),
@@ -113,11 +113,11 @@ final class Journal {
                 "lock",
                 holds.policy().name(),
                 "database",
-                Resource.of(holder, key).database(),
+                DatabaseKey.of(holder, key).database(),
                 "key",
                 key.text(),
                 "holds",
-                holds.grants().size(),
+                holds.acquisitions().size(),
                 "mode",
                 Text.lower(holds.mode()),
                 "held_age_seconds",

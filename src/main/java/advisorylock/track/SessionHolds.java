@@ -1,6 +1,6 @@
 package advisorylock.track;
 
-import advisorylock.lock.Grant;
+import advisorylock.lock.Acquisition;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
 import java.util.List;
@@ -14,18 +14,18 @@ import java.util.stream.Stream;
  * @param seen the holds that the latest sample showed
  * @param unseen holds that a truncated sample left out, which have not ended
  */
-record Holding(List<Grant> sampled, List<Batch> seen, List<Batch> unseen) {
+record SessionHolds(List<Acquisition> sampled, List<HoldGroup> seen, List<HoldGroup> unseen) {
 
     record Id(long slot, Mode mode, Key.Form form) {}
 
-    List<Batch> all() {
+    List<HoldGroup> all() {
         return unseen.isEmpty()
                 ? seen
                 : Stream.concat(seen.stream(), unseen.stream()).toList();
     }
 
-    Holding map(Function<Batch, Stream<Batch>> change) {
-        return new Holding(
+    SessionHolds map(Function<HoldGroup, Stream<HoldGroup>> change) {
+        return new SessionHolds(
                 sampled,
                 seen.stream().flatMap(change).toList(),
                 unseen.stream().flatMap(change).toList());

@@ -1,12 +1,12 @@
 package advisorylock.track;
 
-import advisorylock.lock.Claim;
+import advisorylock.lock.Acquisition;
 import advisorylock.lock.Evidence;
-import advisorylock.lock.Grant;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Session;
+import advisorylock.lock.SessionLocks;
 import advisorylock.rule.Policy;
 import java.util.List;
 
@@ -14,30 +14,30 @@ import java.util.List;
  * Holds of one session that share a name and a history. Tracking them as one keeps the work of a sample in proportion
  * to the number of holders, not of keys.
  */
-public final class Batch {
+public final class HoldGroup {
     private final Session session;
     private final Mode mode;
-    private final List<Grant> grants;
-    private final Grant newest;
+    private final List<Acquisition> acquisitions;
+    private final Acquisition newest;
     private final Policy policy;
     private final Timeline timeline;
-    private final Conduct conduct;
+    private final HolderHistory conduct;
     private final long seenAt;
     private final boolean interrupted;
 
-    private Batch(
+    private HoldGroup(
             Session session,
             Mode mode,
-            List<Grant> grants,
-            Grant newest,
+            List<Acquisition> acquisitions,
+            Acquisition newest,
             Policy policy,
             Timeline timeline,
-            Conduct conduct,
+            HolderHistory conduct,
             long seenAt,
             boolean interrupted) {
         this.session = session;
         this.mode = mode;
-        this.grants = grants;
+        this.acquisitions = acquisitions;
         this.newest = newest;
         this.policy = policy;
         this.timeline = timeline;
@@ -46,30 +46,35 @@ public final class Batch {
         this.interrupted = interrupted;
     }
 
-    static Batch begin(
-            Claim claim, List<Grant> grants, Policy policy, Evidence evidence, Sample sample, long absentAt) {
-        long now = sample.finishedAt();
-        return new Batch(
+    static HoldGroup begin(
+            SessionLocks claim,
+            List<Acquisition> acquisitions,
+            Policy policy,
+            Evidence evidence,
+            Sample sample,
+            long absentAt) {
+        long now = sample.finishedAtNanos();
+        return new HoldGroup(
                 claim.session(),
                 claim.mode(),
-                grants,
-                Grant.newest(grants),
+                acquisitions,
+                Acquisition.newest(acquisitions),
                 policy,
                 Timeline.begin(evidence, sample, absentAt),
-                Conduct.begin(evidence, now),
+                HolderHistory.begin(evidence, now),
                 now,
                 false);
     }
 
     /** Seen again. The session keeps the identity that it had at first sight, since a pool's borrowers change it. */
-    Batch extend(Claim claim, Sample sample, long previousDuration) {
+    HoldGroup extend(SessionLocks claim, Sample sample, long previousDuration) {
         // What is proved of the newest grant is true of the older ones.
         Evidence evidence = claim.evidence().apply(newest);
         Session later = claim.session();
         Identity identity =
                 session.identity().completedBy(later.identity(), newest.key().isPerDatabase());
-        long now = sample.finishedAt();
-        return new Batch(
+        long now = sample.finishedAtNanos();
+        return new HoldGroup(
                 new Session(
                         later.slot(),
                         later.id(),
@@ -78,7 +83,7 @@ public final class Batch {
                         identity,
                         later.activity()),
                 mode,
-                grants,
+                acquisitions,
                 newest,
                 policy,
                 timeline.extend(evidence, sample, previousDuration),
@@ -88,12 +93,12 @@ public final class Batch {
     }
 
     /** The same history for some of the grants. */
-    Batch with(List<Grant> part, Policy name) {
-        return new Batch(
+    HoldGroup with(List<Acquisition> part, Policy name) {
+        return new HoldGroup(
                 session,
                 mode,
                 part,
-                part.size() == grants.size() ? newest : Grant.newest(part),
+                part.size() == acquisitions.size() ? newest : Acquisition.newest(part),
                 name,
                 timeline,
                 conduct,
@@ -101,8 +106,8 @@ public final class Batch {
                 interrupted);
     }
 
-    Batch markedInterrupted() {
-        return new Batch(session, mode, grants, newest, policy, timeline, conduct, seenAt, true);
+    HoldGroup markedInterrupted() {
+        return new HoldGroup(session, mode, acquisitions, newest, policy, timeline, conduct, seenAt, true);
     }
 
     /** The holder as it was when it was first seen with these keys, and its latest activity. */
@@ -114,8 +119,8 @@ public final class Batch {
         return mode;
     }
 
-    public List<Grant> grants() {
-        return grants;
+    public List<Acquisition> acquisitions() {
+        return acquisitions;
     }
 
     public Policy policy() {
@@ -160,7 +165,7 @@ public final class Batch {
     }
 
     /** Whether the claim's transaction ends these holds, even if it has the same keys. */
-    boolean isEndedByTransactionOf(Claim claim) {
+    boolean isEndedByTransactionOf(SessionLocks claim) {
         return policy.scope() == Policy.Scope.TRANSACTION
                 && !session.activity()
                         .transaction()

@@ -1,7 +1,7 @@
 package advisorylock.track;
 
-import advisorylock.lock.Grant;
-import advisorylock.lock.Resource;
+import advisorylock.lock.Acquisition;
+import advisorylock.lock.DatabaseKey;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,41 +12,41 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds keys that two servers of a cluster have granted in conflicting modes at the same time. */
-public final class Duplicates {
+public final class DuplicateFinder {
 
-    private record Sighting(Observation member, Batch batch) {
+    private record Sighting(TrackedLocks member, HoldGroup group) {
 
         /** Each hold is confirmed from its start until its latest sample began. A handover leaves no overlap. */
         boolean clashesWith(Sighting other) {
             return !member.server().id().equals(other.member.server().id())
-                    && batch.mode().conflictsWith(other.batch.mode())
-                    && Math.max(batch.since(), other.batch.since())
+                    && group.mode().conflictsWith(other.group.mode())
+                    && Math.max(group.since(), other.group.since())
                             < Math.min(member.startedAt(), other.member.startedAt());
         }
     }
 
-    private Duplicates() {}
+    private DuplicateFinder() {}
 
     /** The duplicated keys, by lock name. A key that two members name differently is under both names. */
-    public static Map<String, Set<Resource>> among(List<Observation> members) {
+    public static Map<String, Set<DatabaseKey>> among(List<TrackedLocks> members) {
         List<List<Sighting>> bySize = members.stream()
-                .map(Duplicates::sightings)
+                .map(DuplicateFinder::sightings)
                 .filter(sightings -> !sightings.isEmpty())
                 .sorted(Comparator.comparingLong(sightings -> sightings.stream()
-                        .mapToLong(s -> s.batch.grants().size())
+                        .mapToLong(s -> s.group.acquisitions().size())
                         .sum()))
                 .toList();
-        Map<String, Set<Resource>> duplicated = new HashMap<>();
-        Map<Resource, List<Sighting>> earlier = new HashMap<>();
+        Map<String, Set<DatabaseKey>> duplicated = new HashMap<>();
+        Map<DatabaseKey, List<Sighting>> earlier = new HashMap<>();
         for (int i = 0; bySize.size() > 1 && i < bySize.size(); i++) {
             // The member with the most holds is only looked up, never indexed.
             boolean index = i < bySize.size() - 1;
             for (Sighting sighting : bySize.get(i)) {
-                for (Grant grant : sighting.batch.grants()) {
-                    if (grant.key().isAmbiguous()) {
+                for (Acquisition acquisition : sighting.group.acquisitions()) {
+                    if (acquisition.key().isAmbiguous()) {
                         continue;
                     }
-                    Resource resource = Resource.of(sighting.batch.session(), grant.key());
+                    DatabaseKey resource = DatabaseKey.of(sighting.group.session(), acquisition.key());
                     List<Sighting> others = index
                             ? earlier.computeIfAbsent(resource, r -> new ArrayList<>(1))
                             : earlier.getOrDefault(resource, List.of());
@@ -55,7 +55,7 @@ public final class Duplicates {
                             Stream.of(sighting, other)
                                     .forEach(clash -> duplicated
                                             .computeIfAbsent(
-                                                    clash.batch.policy().name(), name -> new HashSet<>())
+                                                    clash.group.policy().name(), name -> new HashSet<>())
                                             .add(resource));
                         }
                     }
@@ -68,10 +68,10 @@ public final class Duplicates {
         return duplicated;
     }
 
-    private static List<Sighting> sightings(Observation member) {
-        return member.batches().stream()
-                .filter(batch -> !batch.policy().isIgnored() && !batch.policy().perMember())
-                .map(batch -> new Sighting(member, batch))
+    private static List<Sighting> sightings(TrackedLocks member) {
+        return member.groups().stream()
+                .filter(group -> !group.policy().isIgnored() && !group.policy().perMember())
+                .map(group -> new Sighting(member, group))
                 .toList();
     }
 }

@@ -15,7 +15,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class DetailTest {
+class KeySeriesSelectorTest {
 
     private static List<String> keys(FakeMember member) {
         return member.report().detail().stream()

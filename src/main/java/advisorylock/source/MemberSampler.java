@@ -1,13 +1,11 @@
 package advisorylock.source;
 
 import advisorylock.config.Endpoint;
-import advisorylock.config.Settings;
-import advisorylock.lock.Key;
+import advisorylock.config.SampleRequest;
+import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
-import advisorylock.lock.Session;
-import advisorylock.rule.Rules;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -18,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Samples one member over one connection. One thread at a time calls {@link #sample}. */
-public final class Source implements AutoCloseable {
+public final class MemberSampler implements AutoCloseable {
 
     /** A proxy or a virtual address can lead to a new server while the old one still answers. */
     private static final long PRIMARY_CONNECTION_AGE = TimeUnit.MINUTES.toNanos(15);
@@ -29,29 +27,37 @@ public final class Source implements AutoCloseable {
     /** With this many waiters the server may be running out of connections, so ours is not given up. */
     private static final int CONVOY = 10;
 
-    private final Dialect dialect;
+    private final EngineDriver dialect;
     private final Link link;
 
     /** Keeps the members of a large fleet from all logging in again at once. */
     private final double shareOfAge = ThreadLocalRandom.current().nextDouble(0.75, 1);
 
+    private final Clock clock;
+    private @Nullable LockReader reader;
     private @Nullable Server lastServer;
 
-    public Source(Endpoint endpoint, Dialect dialect, ScheduledExecutorService timer, Executor lookups) {
+    public MemberSampler(
+            Endpoint endpoint, EngineDriver dialect, Clock clock, ScheduledExecutorService timer, Executor lookups) {
+        this.clock = clock;
         this.dialect = dialect;
         this.link = new Link(endpoint, dialect, timer, lookups);
     }
 
     /** Reconnects at the next sample if the user, password or TLS has changed. The address stays the same. */
-    public void reachBy(Endpoint endpoint) {
+    public void setEndpoint(Endpoint endpoint) {
         link.reachBy(endpoint);
     }
 
     /** Returns or throws within the timeout, with at most one attempt to log in. */
-    public Sample sample(Settings.Sampling settings, Rules rules) throws SampleFailure {
+    public Sample sample(SampleRequest request) throws SampleFailure {
         try {
-            Sample sample = link.use(
-                    settings.timeout(), (connection, fresh) -> dialect.sample(connection, fresh, settings, rules));
+            Sample sample = link.use(request.timeout(), (connection, fresh) -> {
+                if (fresh || reader == null) {
+                    reader = dialect.newReader(clock, reader);
+                }
+                return reader.read(connection, request);
+            });
             boolean roleChanged = lastServer != null
                     && lastServer.primary() != sample.server().primary();
             lastServer = sample.server();
@@ -60,7 +66,7 @@ public final class Source implements AutoCloseable {
             }
             return sample;
         } catch (SQLException | IOException | RuntimeException e) {
-            Problem problem = Failures.explain(e, link.endpoint(), dialect, link);
+            Problem problem = ErrorClassifier.explain(e, link.endpoint(), dialect, link);
             // After an unchecked exception the driver may be halfway through an answer.
             if (e instanceof RuntimeException
                     || (isConnectionOld(false) && problem.reason() != Problem.Reason.LOCK_TABLE_FULL)) {
@@ -82,22 +88,17 @@ public final class Source implements AutoCloseable {
     /** Whether a new connection might be refused, as it is once PostgreSQL's lock table is full. */
     private static boolean isStrained(Sample sample) {
         long capacity = sample.server().lockTableCapacity();
-        long holds = sample.claims().stream()
-                .mapToLong(claim -> claim.grants().size())
+        long holds = sample.held().stream()
+                .mapToLong(claim -> claim.acquisitions().size())
                 .sum();
         return sample.waits().size() >= CONVOY
-                || (capacity > 0 && (holds > capacity / 2 || !sample.isComplete()))
+                || (capacity > 0 && (holds > capacity / 2 || sample.isTruncated()))
                 || sample.problems().stream().anyMatch(problem -> problem.reason() == Problem.Reason.LOCK_TABLE_FULL);
     }
 
     /** The TLS of the latest connection, in words. */
     public String transport() {
         return link.transport();
-    }
-
-    /** SQL with which an operator can end the holder of a key. The exporter never runs it. */
-    public String endingStatement(Session holder, Key key) {
-        return dialect.endingStatement(holder, key);
     }
 
     /** May be called from any thread. A sample that is under way fails at once. */

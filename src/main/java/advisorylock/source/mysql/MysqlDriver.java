@@ -1,0 +1,91 @@
+package advisorylock.source.mysql;
+
+import advisorylock.config.Endpoint;
+import advisorylock.lock.Clock;
+import advisorylock.lock.Problem;
+import advisorylock.lock.Problem.Reason;
+import advisorylock.source.EngineDriver;
+import advisorylock.source.ErrorClassifier;
+import advisorylock.source.LockReader;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/** Connects to MySQL or MariaDB, and explains its errors. */
+public final class MysqlDriver implements EngineDriver {
+
+    @Override
+    public Driver jdbcDriver() throws SQLException {
+        return new com.mysql.cj.jdbc.NonRegisteringDriver();
+    }
+
+    @Override
+    public String url(Endpoint endpoint) {
+        return "jdbc:mysql://" + endpoint.address() + "/";
+    }
+
+    @Override
+    public Properties properties(Endpoint endpoint) {
+        Properties properties = new Properties();
+        properties.setProperty("socketFactory", MysqlSockets.class.getName());
+        // The wire does the verifying.
+        properties.setProperty(
+                "sslMode",
+                switch (endpoint.tlsMode()) {
+                    case DISABLE -> "DISABLED";
+                    case PREFER -> "PREFERRED";
+                    case REQUIRE, VERIFY_CA, VERIFY_FULL -> "REQUIRED";
+                });
+        properties.setProperty("connectionAttributes", "program_name:advisory-lock-exporter");
+        properties.setProperty("characterEncoding", "UTF-8");
+        properties.setProperty("allowLoadLocalInfile", "false");
+        properties.setProperty("openTelemetry", "DISABLED");
+        // Otherwise the driver asks the server before each statement whether the session is read-only.
+        properties.setProperty("useLocalSessionState", "true");
+        // Otherwise it changes a session variable before and after each streamed result.
+        properties.setProperty("netTimeoutForStreamingResults", "0");
+        // Each of these would take a lock or read the clock for every row.
+        properties.setProperty("useReadAheadInput", "false");
+        properties.setProperty("useUnbufferedInput", "false");
+        properties.setProperty("maintainTimeStats", "false");
+        properties.setProperty("characterSetResults", "UTF-8");
+        properties.setProperty("jdbcCompliantTruncation", "false");
+        return properties;
+    }
+
+    @Override
+    public LockReader newReader(Clock clock, @Nullable LockReader previous) {
+        return new MysqlReader(clock, (MysqlReader) previous);
+    }
+
+    @Override
+    public Optional<Problem> explain(SQLException error, Endpoint endpoint) {
+        String message = String.valueOf(error.getMessage());
+        if (message.contains("Public Key Retrieval is not allowed")) {
+            return Optional.of(
+                    new Problem(
+                            Reason.AUTH,
+                            "the account's caching_sha2_password needs TLS or the server's RSA key",
+                            "Use TLS, or add serverRSAPublicKeyFile=FILE to url (or, on a network that you trust, allowPublicKeyRetrieval=true)."));
+        }
+        if (message.startsWith("SSL Connection required")) {
+            return Optional.of(ErrorClassifier.serverWithoutTls());
+        }
+        if (message.contains("authentication plugin")) {
+            return Optional.of(new Problem(
+                    Reason.AUTH, message, "Give the account caching_sha2_password or mysql_native_password."));
+        }
+        return Optional.ofNullable(
+                switch (error.getErrorCode()) {
+                    // Access denied, host not allowed, password expired, account locked.
+                    case 1044, 1045, 1130, 1698, 1820, 1862, 3118, 3955, 4151 -> ErrorClassifier.auth(message);
+                    // Too many connections, shutting down, host blocked, connection killed.
+                    case 1040, 1053, 1129, 1203, 1226, 1927 -> ErrorClassifier.connect(message);
+                    case 1969, 3024 -> ErrorClassifier.timeout("the sample took longer than sampling.timeout");
+                    case 3159 -> ErrorClassifier.serverRequiresTls(message);
+                    default -> null;
+                });
+    }
+}
