@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import advisorylock.harness.Scratch;
 import advisorylock.harness.Server;
 import advisorylock.harness.Unchecked;
+import advisorylock.harness.Wait;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -15,6 +16,7 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -93,8 +95,12 @@ final class Relay implements AutoCloseable {
         });
     }
 
-    private ServerSocket listen(int backlog) throws IOException {
-        ServerSocket listener = new ServerSocket(address.getPort(), backlog, address.getAddress());
+    private ServerSocket listen(int backlog) {
+        Callable<ServerSocket> bind = () -> new ServerSocket(address.getPort(), backlog, address.getAddress());
+        // A process that another test is just starting holds a copy of the closed listener for a moment.
+        ServerSocket listener = Wait.patiently()
+                .ignoreExceptionsMatching(e -> String.valueOf(e.getMessage()).contains("already in use"))
+                .until(() -> Unchecked.get(bind), ServerSocket::isBound);
         listening.add(listener);
         return listener;
     }

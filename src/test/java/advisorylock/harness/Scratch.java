@@ -1,12 +1,18 @@
 package advisorylock.harness;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.BindException;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
-import java.net.ServerSocket;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -16,9 +22,15 @@ public final class Scratch {
     private static final Path ROOT = Unchecked.get(() -> Files.setPosixFilePermissions(
             Files.createTempDirectory("advisory-lock-"), PosixFilePermissions.fromString("rwx--x--x")));
     private static final AtomicInteger NEXT_NAME = new AtomicInteger();
+
     // Below the ephemeral range, so that no outgoing connection takes the port of a server that is restarting.
+    private static final int FIRST_PORT = 12_000;
+    private static final int PORTS = 20_000;
     private static final AtomicInteger NEXT_PORT =
-            new AtomicInteger(ThreadLocalRandom.current().nextInt(12_000, 30_000));
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS));
+
+    /** Whoever holds a UDP port owns the TCP port of that number. This keeps test runs in other JVMs off it. */
+    private static final Queue<DatagramSocket> RESERVATIONS = new ConcurrentLinkedQueue<>();
 
     static {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -49,13 +61,20 @@ public final class Scratch {
         return ServerAccount.own(file);
     }
 
+    /** A TCP port that is the caller's until this JVM ends, also while nothing listens on it. */
     public static int freePort() {
         while (true) {
-            int port = NEXT_PORT.incrementAndGet();
-            try (ServerSocket probe = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-                return probe.getLocalPort();
-            } catch (IOException taken) {
+            int port = FIRST_PORT + Math.floorMod(NEXT_PORT.incrementAndGet(), PORTS);
+            InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+            try (Socket probe = new Socket()) {
+                RESERVATIONS.add(new DatagramSocket(address));
+                probe.setReuseAddress(true);
+                probe.bind(address);
+                return port;
+            } catch (BindException taken) {
                 // Try the next one.
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
             }
         }
     }
