@@ -48,6 +48,12 @@ final class Document {
     private List<String> lines = List.of();
     private final List<Mistake> mistakes = new ArrayList<>();
 
+    private final List<String> warnings = new ArrayList<>();
+    private final List<String> unreadableFiles = new ArrayList<>();
+
+    /** Why each file or set of files cannot be used, or "". Thousands of clusters may name the same ones. */
+    final Map<Object, String> checkedFiles = new HashMap<>();
+
     private record Mistake(int line, String message) {}
 
     Document(String name, Path directory, String text) {
@@ -144,12 +150,33 @@ final class Document {
         }
     }
 
+    boolean mentions(String variable) {
+        return text.contains(variable + "}");
+    }
+
     String line(int number) {
         return number >= 1 && number <= lines.size() ? lines.get(number - 1) : "";
     }
 
     void error(int line, String message) {
         mistakes.add(new Mistake(line, message));
+    }
+
+    void warn(int line, String message) {
+        warnings.add(name + ":" + line + ": " + message);
+    }
+
+    void unreadableFile(int line, String message) {
+        warn(line, message);
+        unreadableFiles.add(warnings.get(warnings.size() - 1));
+    }
+
+    List<String> warnings() {
+        return List.copyOf(warnings);
+    }
+
+    List<String> unreadableFiles() {
+        return List.copyOf(unreadableFiles);
     }
 
     InvalidConfiguration fatal(int line, String message) {

@@ -1,114 +1,200 @@
 package advisorylock.config;
 
 import advisorylock.config.Endpoint.TlsMode;
-import advisorylock.lock.Engine;
+import advisorylock.lock.Problem;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads how to reach a cluster's members, from its URL and its other settings. */
+/** Reads how to reach one cluster's members, from its URL and its other settings. */
 final class EndpointReader {
     private static final List<TlsMode> TLS_MODES =
             List.of(TlsMode.DISABLE, TlsMode.REQUIRE, TlsMode.VERIFY_CA, TlsMode.VERIFY_FULL);
 
-    /** Thousands of clusters may name the same files. */
-    private final Set<TlsFiles> validated = new HashSet<>();
+    private enum Auth {
+        PASSWORD,
+        AWS_IAM
+    }
 
-    /** The members, or none if the URL is unusable. */
-    List<Endpoint> read(Section cluster) {
-        Optional<DatabaseUrl> parsed = cluster.required("url", DatabaseUrl::parse);
-        DatabaseUrl url = parsed.orElse(new DatabaseUrl(Engine.POSTGRESQL, List.of(), "", Map.of()));
+    /** There are no members if the URL is unusable. */
+    record Members(
+            List<Endpoint> endpoints,
+            @Nullable Path urlFile,
+            @Nullable Problem unreadableUrl) {}
 
-        Optional<String> user = either(
-                cluster,
-                "user",
-                cluster.optional("user", String::strip).filter(name -> !name.isEmpty()),
-                url.parameter(DatabaseUrl.USER));
-        if (user.isEmpty() && parsed.isPresent()) {
-            cluster.error(
+    private final Section cluster;
+    private final Optional<Secret> user;
+    private final Optional<Secret> password;
+    private final Endpoint.@Nullable AwsIam awsIam;
+    private final Optional<TlsMode> tlsMode;
+    private final Optional<Path> caFile;
+    private final Optional<Path> certFile;
+    private final Optional<Path> keyFile;
+
+    /** Takes a setting and what is wrong with it. A bad URL in a file is the cluster's problem, not the configuration's. */
+    private final BiConsumer<String, String> urlError;
+
+    private final List<String> urlFileErrors = new ArrayList<>();
+
+    EndpointReader(Section cluster) {
+        this.cluster = cluster;
+        urlError = cluster.has("url-file") ? (key, message) -> urlFileErrors.add(key + ": " + message) : cluster::error;
+        for (String key : List.of("url", "user", "password")) {
+            if (cluster.has(key) && cluster.has(key + "-file")) {
+                cluster.error(key + "-file", "a " + key + " is given as well; keep one of them");
+            }
+        }
+        user = secret("user", String::strip).filter(name -> !name.equals(Secret.NONE));
+        password = secret("password", Function.identity());
+        awsIam = awsIam();
+        Section tls = cluster.section("tls", "mode", "ca-file", "cert-file", "key-file");
+        tlsMode = tls.optional("mode", text -> Spelling.oneOf(text, TLS_MODES));
+        caFile = tls.file("ca-file");
+        certFile = tls.file("cert-file");
+        keyFile = tls.file("key-file");
+        if (awsIam != null && password.isPresent()) {
+            cluster.error("auth", "aws-iam logs in with a token; remove the password");
+        }
+    }
+
+    private Optional<Secret> secret(String key, Function<String, String> parser) {
+        Optional<Secret> inline = cluster.optional(key, parser).map(Secret::of);
+        Optional<Secret> inFile = cluster.file(key + "-file").map(file -> new Secret("", file));
+        inFile.ifPresent(secret -> cluster.checkFiles(key + "-file", secret, Secret::reveal));
+        return inFile.or(() -> inline);
+    }
+
+    private Endpoint.@Nullable AwsIam awsIam() {
+        Optional<Auth> auth = cluster.optional("auth", text -> Spelling.oneOf(text, List.of(Auth.values())));
+        Optional<String> region = cluster.optional("aws-region", text -> {
+            if (!text.strip().matches("[a-z]{2,8}(-[a-z]{1,16}){1,3}-\\d{1,2}")) {
+                throw new BadValue("write a region, such as eu-west-1");
+            }
+            return text.strip();
+        });
+        if (auth.equals(Optional.of(Auth.AWS_IAM))) {
+            return new Endpoint.AwsIam(region.orElse(""));
+        }
+        if (region.isPresent() && (auth.isPresent() || !cluster.has("auth"))) {
+            cluster.error("aws-region", "this is used only with auth = aws-iam; add that, or remove this");
+        }
+        return null;
+    }
+
+    Members read() {
+        if (!cluster.has("url-file")) {
+            return new Members(
+                    cluster.required("url", DatabaseUrl::parse)
+                            .map(this::endpoints)
+                            .orElse(List.of()),
+                    null,
+                    null);
+        }
+        Path file = cluster.file("url-file").orElse(null);
+        if (file == null) {
+            return new Members(List.of(), null, null);
+        }
+        try {
+            List<Endpoint> endpoints = endpoints(DatabaseUrl.parse(TextFile.read(file)));
+            if (urlFileErrors.isEmpty()) {
+                return new Members(endpoints, file, null);
+            }
+        } catch (BadValue e) {
+            urlFileErrors.add(e.getMessage());
+        }
+        String cause = String.join("; ", urlFileErrors);
+        cluster.unreadableFile("url-file", cause);
+        return new Members(
+                List.of(),
+                file,
+                new Problem(
+                        Problem.Reason.AUTH,
+                        "url-file gives no usable URL: " + cause,
+                        "Put the database's URL in " + file + ". The exporter reads it again when it changes."));
+    }
+
+    private List<Endpoint> endpoints(DatabaseUrl url) {
+        Optional<Secret> login =
+                either("user", user, url.parameter(DatabaseUrl.USER).map(Secret::of));
+        if (login.isEmpty()) {
+            urlError.accept(
                     "user",
                     "this setting is missing; add it, or write the user into the URL, as in postgresql://user@host");
         }
-        Secret password = password(cluster, url);
-
-        Section tls = cluster.section("tls", "mode", "ca-file", "cert-file", "key-file");
-        Optional<TlsMode> mode =
-                either(tls, "mode", tls.optional("mode", text -> Spelling.oneOf(text, TLS_MODES)), url.tlsMode());
-        TlsFiles files = new TlsFiles(
-                file(tls, "ca-file", url, DatabaseUrl.CA_FILE),
-                file(tls, "cert-file", url, DatabaseUrl.CERT_FILE),
-                file(tls, "key-file", url, DatabaseUrl.KEY_FILE));
-        if (validated.add(files)) {
-            cluster.attempt(cluster.has("tls") ? "tls" : "url", files::validated);
+        Optional<Secret> passwordInUrl = url.parameter(DatabaseUrl.PASSWORD).map(Secret::of);
+        if (awsIam != null && passwordInUrl.isPresent()) {
+            urlError.accept("auth", "aws-iam logs in with a token; remove the password from the URL");
         }
-
-        String database = url.database().isEmpty() ? "postgres" : url.database();
+        Secret secret = either("password", password, passwordInUrl).orElse(Secret.NONE);
+        Optional<TlsMode> mode = either("tls.mode", tlsMode, url.tlsMode());
+        if (awsIam != null && mode.orElse(TlsMode.REQUIRE).compareTo(TlsMode.REQUIRE) < 0) {
+            urlError.accept("auth", "aws-iam needs TLS; use the TLS mode verify-full, verify-ca or require");
+        }
+        TlsFiles files = tlsFiles(url);
         Map<String, String> options = new HashMap<>(url.driverOptions());
-        options.computeIfPresent(
-                "serverRSAPublicKeyFile",
-                (option, path) -> cluster.attempt(
-                                "url", () -> readable(cluster.resolve(path)).toString())
-                        .orElse(path));
+        options.computeIfPresent("serverRSAPublicKeyFile", (option, path) -> {
+            Optional<Path> file = resolve(path);
+            file.ifPresent(found -> cluster.checkFiles("url", found, TextFile::read));
+            return file.map(Path::toString).orElse(path);
+        });
         return url.hosts().stream()
                 .map(host -> new Endpoint(
                         url.engine(),
                         host,
                         host.host(),
-                        database,
-                        new Secret(user.orElse(""), null),
-                        password,
-                        null,
+                        url.database().isEmpty() ? "postgres" : url.database(),
+                        login.orElse(Secret.NONE),
+                        secret,
+                        awsIam,
                         tlsMode(mode, host, files),
                         files,
                         options))
                 .toList();
     }
 
-    private static TlsMode tlsMode(Optional<TlsMode> given, Address host, TlsFiles files) {
+    private TlsFiles tlsFiles(DatabaseUrl url) {
+        TlsFiles files = new TlsFiles(
+                file("tls.ca-file", caFile, url.parameter(DatabaseUrl.CA_FILE)),
+                file("tls.cert-file", certFile, url.parameter(DatabaseUrl.CERT_FILE)),
+                file("tls.key-file", keyFile, url.parameter(DatabaseUrl.KEY_FILE)));
+        if ((files.certificate() == null) != (files.key() == null)) {
+            urlError.accept("tls", "cert-file and key-file go together; give both");
+        } else {
+            cluster.checkFiles(cluster.has("tls") ? "tls" : "url", files, TlsFiles::validated);
+        }
+        return files;
+    }
+
+    private TlsMode tlsMode(Optional<TlsMode> given, Address host, TlsFiles files) {
         boolean hasCa = files.ca() != null;
-        TlsMode mode = given.orElse(host.isLoopback() && !hasCa ? TlsMode.PREFER : TlsMode.VERIFY_FULL);
+        TlsMode onLoopback = awsIam == null ? TlsMode.PREFER : TlsMode.REQUIRE;
+        TlsMode mode = given.orElse(host.isLoopback() && !hasCa ? onLoopback : TlsMode.VERIFY_FULL);
         // As in libpq, a CA that is given is used.
         return mode == TlsMode.REQUIRE && hasCa ? TlsMode.VERIFY_CA : mode;
     }
 
-    private static Secret password(Section cluster, DatabaseUrl url) {
-        Optional<Secret> inline = either(
-                        cluster,
-                        "password",
-                        cluster.optional("password", Function.identity()),
-                        url.parameter(DatabaseUrl.PASSWORD))
-                .map(text -> new Secret(text, null));
-        Optional<Secret> file =
-                cluster.optional("password-file", path -> new Secret("", readable(cluster.resolve(path))));
-        if (inline.isPresent() && cluster.has("password-file")) {
-            cluster.error("password-file", "a password is given as well; keep one of them");
+    private @Nullable Path file(String key, Optional<Path> setting, Optional<String> inUrl) {
+        return either(key, setting, inUrl.flatMap(this::resolve)).orElse(null);
+    }
+
+    private Optional<Path> resolve(String pathInUrl) {
+        try {
+            return Optional.of(cluster.resolve(pathInUrl));
+        } catch (BadValue e) {
+            urlError.accept("url", String.valueOf(e.getMessage()));
+            return Optional.empty();
         }
-        return file.or(() -> inline).orElse(Secret.NONE);
     }
 
-    private static Path readable(Path file) {
-        TextFile.read(file);
-        return file;
-    }
-
-    private static @Nullable Path file(Section tls, String key, DatabaseUrl url, String parameter) {
-        return either(
-                        tls,
-                        key,
-                        tls.file(key),
-                        url.parameter(parameter).flatMap(path -> tls.attempt(key, () -> tls.resolve(path))))
-                .orElse(null);
-    }
-
-    private static <T> Optional<T> either(Section section, String key, Optional<T> setting, Optional<T> inUrl) {
+    private <T> Optional<T> either(String key, Optional<T> setting, Optional<T> inUrl) {
         if (setting.isPresent() && inUrl.isPresent() && !setting.equals(inUrl)) {
-            section.error(key, "the URL gives a different one; keep one of them");
+            urlError.accept(key, "the URL gives a different one; keep one of them");
         }
         return setting.or(() -> inUrl);
     }

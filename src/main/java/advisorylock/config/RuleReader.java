@@ -23,17 +23,23 @@ final class RuleReader {
 
     private final Policy unnamed;
     private final Set<Engine> engines;
+    private final boolean hasPostgres;
     private final boolean ofOneCluster;
 
     /** The engines are those of the clusters that the list applies to. */
     RuleReader(Policy unnamed, Set<Engine> engines, boolean ofOneCluster) {
         this.unnamed = unnamed;
         this.engines = engines.isEmpty() ? EnumSet.allOf(Engine.class) : engines;
+        this.hasPostgres = engines.contains(Engine.POSTGRESQL);
         this.ofOneCluster = ofOneCluster;
     }
 
     static Duration limit(String text) {
         return Spelling.duration(text, "1ms", "3650d");
+    }
+
+    static Policy.Severity severity(String text) {
+        return Spelling.oneOf(text, List.of(Policy.Severity.values()));
     }
 
     RuleList read(List<Section> entries) {
@@ -51,7 +57,9 @@ final class RuleReader {
                     "max-wait",
                     "scope",
                     "min-holders",
-                    "per-member");
+                    "per-member",
+                    "severity",
+                    "team");
             Optional<String> name = entry.name();
             Optional<Rule> rule = rule(entry, policy(entry, name.orElse("")));
             if (name.isEmpty()) {
@@ -107,7 +115,7 @@ final class RuleReader {
     private KeyPattern key(String text) {
         KeyPattern key = new KeyPattern(pattern(text));
         // A global wildcard name may be meant for MySQL clusters alone; a number out of range is a slip wherever it is.
-        boolean mustSuitPostgres = engines.contains(Engine.POSTGRESQL) && (ofOneCluster || !text.contains("*"));
+        boolean mustSuitPostgres = hasPostgres && (ofOneCluster || !text.contains("*"));
         if (mustSuitPostgres && key.postgresObjection().isPresent()) {
             throw new BadValue(key.postgresObjection().get());
         }
@@ -146,7 +154,7 @@ final class RuleReader {
                 entry.optional("min-holders", text -> Spelling.wholeNumber(text, 0, 1_000_000))
                         .orElse(0),
                 entry.optional("per-member", Spelling::truth).orElse(false),
-                Policy.Severity.CRITICAL,
-                "");
+                entry.optional("severity", RuleReader::severity).orElse(Policy.Severity.CRITICAL),
+                entry.optional("team", Spelling::label).orElse(""));
     }
 }

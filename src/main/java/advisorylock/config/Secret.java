@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 public record Secret(String inline, @Nullable Path file) {
     static final Secret NONE = new Secret("", null);
 
+    static Secret of(String text) {
+        return new Secret(text, null);
+    }
+
     /** Reads the file anew, without its line end. Throws {@link BadValue} if that fails. */
     public String reveal() {
         if (file == null) {

@@ -83,6 +83,30 @@ final class Section {
         document.error(line, path.substring(0, path.length() - 1) + ": " + message);
     }
 
+    void warn(String key, String message) {
+        document.warn(lineOf(key), path + key + ": " + message);
+    }
+
+    /** A file that only one cluster needs may be unusable: the other clusters are still watched. */
+    void unreadableFile(String key, String cause) {
+        document.unreadableFile(lineOf(key), path + key + ": " + cause);
+    }
+
+    /** Reads a cluster's files once, to warn if that throws {@link BadValue}. */
+    <T> void checkFiles(String key, T files, Function<T, ?> reader) {
+        String cause = document.checkedFiles.computeIfAbsent(files, unchecked -> {
+            try {
+                requireNonNull(reader.apply(files));
+                return "";
+            } catch (BadValue e) {
+                return String.valueOf(e.getMessage());
+            }
+        });
+        if (!cause.isEmpty()) {
+            unreadableFile(key, cause);
+        }
+    }
+
     /** Runs a check that concerns a key, and records its {@link BadValue}. */
     <T> Optional<T> attempt(String key, Supplier<T> step) {
         try {
@@ -115,12 +139,22 @@ final class Section {
 
     /** The name of a cluster or a lock, which becomes a label's value. */
     Optional<String> name() {
-        return required("name", text -> {
-            if (text.isBlank() || !Text.label(text).equals(text)) {
-                throw new BadValue("write a name of 1 to 200 printable characters");
+        return required("name", Spelling::label);
+    }
+
+    /** The objects of a list are read by {@link #list}; this reads a list of plain values. */
+    <T> List<T> values(String key, Function<String, T> parser) {
+        List<T> parsed = new ArrayList<>();
+        if (values.get(key) instanceof ConfigList list) {
+            for (ConfigValue entry : list) {
+                new Section(document, path, entry.atKey(key).root(), EMPTY, lineOf(key))
+                        .optional(key, parser)
+                        .ifPresent(parsed::add);
             }
-            return text.strip();
-        });
+        } else if (has(key)) {
+            error(key, "write a list, such as " + key + " = [ \"...\" ]");
+        }
+        return List.copyOf(parsed);
     }
 
     Optional<Path> file(String key) {

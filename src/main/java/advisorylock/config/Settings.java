@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param urlFiles the files that {@code url-file} names, a change of which calls for a reload
  * @param warnings what is valid but worth a word, each as {@code FILE:LINE: message}
+ * @param unreadableFiles those of the warnings that are about a file which a cluster needs; {@code check} fails on them
  */
 public record Settings(
         Sampling sampling,
@@ -22,7 +23,8 @@ public record Settings(
         Web web,
         Storage storage,
         List<Path> urlFiles,
-        List<String> warnings) {
+        List<String> warnings,
+        List<String> unreadableFiles) {
     /** The timeout bounds a whole attempt, from connecting to the last row. */
     public record Sampling(Duration interval, Duration timeout, int maxLocks) {
         /** How long a sample stays usable. Two samples can be up to two intervals apart. */
@@ -65,7 +67,8 @@ public record Settings(
                 new Web(address, web.tls, web.bearerToken),
                 storage,
                 urlFiles,
-                warnings);
+                warnings,
+                unreadableFiles);
     }
 
     public int memberCount() {

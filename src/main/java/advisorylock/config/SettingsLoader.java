@@ -7,11 +7,14 @@ import advisorylock.rule.Catalogue;
 import advisorylock.rule.Policy;
 import advisorylock.rule.RuleList;
 import advisorylock.rule.Rules;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -30,6 +33,11 @@ public final class SettingsLoader {
     private static final int MAX_NAMES_ON_MEMBERS = 100_000;
 
     private static final int HEAP_PER_NAME_ON_MEMBER = 16 * 1024;
+
+    private enum Discovery {
+        STATIC,
+        DNS
+    }
 
     private final @Nullable Path file;
     private final Map<String, String> environment;
@@ -83,8 +91,8 @@ public final class SettingsLoader {
     }
 
     private Settings read(Document document) throws InvalidConfiguration {
-        Section root =
-                document.parse(environment, "sampling", "unnamed", "detail", "known-locks", "clusters", "locks", "web");
+        Section root = document.parse(
+                environment, "sampling", "unnamed", "detail", "known-locks", "clusters", "locks", "web", "storage");
         if (!root.has("clusters")) {
             root.error(
                     "clusters",
@@ -102,7 +110,19 @@ public final class SettingsLoader {
                     "there are " + ruleCount + " rules, and the limit is " + MAX_RULES
                             + "; cover families of keys with *");
         }
-        List<List<Endpoint>> members = members(document, clusters);
+        List<EndpointReader.Members> read = members(document, clusters);
+        List<List<Endpoint>> members =
+                read.stream().map(EndpointReader.Members::endpoints).toList();
+        if (clusters.isEmpty()) {
+            root.warn("clusters", "the list is empty, so no database is watched");
+        }
+        if (file != null && !environment.getOrDefault(URL_VARIABLE, "").isBlank() && !document.mentions(URL_VARIABLE)) {
+            root.warn(
+                    "clusters",
+                    URL_VARIABLE
+                            + " is set, but is not used beside a configuration file; unset it, or add a cluster with url = ${"
+                            + URL_VARIABLE + "}");
+        }
 
         refuseTooManySeries(
                 document,
@@ -111,11 +131,11 @@ public final class SettingsLoader {
                                 * (1L + globalRules.size() + ownRules.get(i).size()))
                         .sum());
 
-        Section limits = root.section("unnamed", "max-hold", "max-wait");
+        Section limits = root.section("unnamed", "max-hold", "max-wait", "severity");
         Policy unnamed = Policy.unnamed(
                 limits.orDefault("max-hold", RuleReader::limit),
                 limits.orDefault("max-wait", RuleReader::limit),
-                Policy.Severity.WARNING);
+                limits.orDefault("severity", RuleReader::severity));
         Catalogue catalogue = root.orDefault("known-locks", Spelling::truth) ? new Catalogue(unnamed) : null;
         RuleList global =
                 new RuleReader(unnamed, engines(members.stream().flatMap(List::stream)), false).read(globalRules);
@@ -131,10 +151,18 @@ public final class SettingsLoader {
                                             name,
                                             members.get(i),
                                             new Rules(own, global, catalogue, unnamed),
-                                            "",
-                                            false,
-                                            false,
-                                            null))
+                                            clusters.get(i)
+                                                    .optional("team", Spelling::label)
+                                                    .orElse(""),
+                                            clusters.get(i)
+                                                    .optional("replicas-only", Spelling::truth)
+                                                    .orElse(false),
+                                            clusters.get(i)
+                                                    .optional(
+                                                            "discovery",
+                                                            text -> Spelling.oneOf(text, List.of(Discovery.values())))
+                                                    .equals(Optional.of(Discovery.DNS)),
+                                            read.get(i).unreadableUrl()))
                             != null) {
                 clusters.get(i)
                         .error(
@@ -151,22 +179,41 @@ public final class SettingsLoader {
                 List.copyOf(byName.values()),
                 ruleCount,
                 web(root),
-                new Settings.Storage(null, List.of()),
-                List.of(),
-                List.of());
+                storage(root),
+                read.stream()
+                        .map(EndpointReader.Members::urlFile)
+                        .filter(Objects::nonNull)
+                        .distinct()
+                        .toList(),
+                document.warnings(),
+                document.unreadableFiles());
         document.throwIfInvalid();
         return settings;
     }
 
-    private static List<List<Endpoint>> members(Document document, List<Section> clusters) throws InvalidConfiguration {
-        EndpointReader reader = new EndpointReader();
-        List<List<Endpoint>> members = new ArrayList<>();
+    private static List<EndpointReader.Members> members(Document document, List<Section> clusters)
+            throws InvalidConfiguration {
+        List<EndpointReader.Members> members = new ArrayList<>();
         int count = 0;
         for (Section cluster : clusters) {
-            List<Endpoint> endpoints =
-                    reader.read(cluster.allowOnly("name", "url", "user", "password", "password-file", "tls", "locks"));
+            EndpointReader.Members endpoints = new EndpointReader(cluster.allowOnly(
+                            "name",
+                            "url",
+                            "url-file",
+                            "user",
+                            "user-file",
+                            "password",
+                            "password-file",
+                            "auth",
+                            "aws-region",
+                            "tls",
+                            "discovery",
+                            "replicas-only",
+                            "team",
+                            "locks"))
+                    .read();
             members.add(endpoints);
-            count += Math.max(1, endpoints.size());
+            count += Math.max(1, endpoints.endpoints().size());
             if (count > MAX_MEMBERS) {
                 throw document.fatal(
                         cluster.line(),
@@ -198,6 +245,29 @@ public final class SettingsLoader {
                 sampling.orDefault("interval", text -> Spelling.duration(text, "250ms", "1h")),
                 sampling.orDefault("timeout", text -> Spelling.duration(text, "100ms", "10m")),
                 sampling.orDefault("max-locks", text -> Spelling.wholeNumber(text, 1, 10_000_000)));
+    }
+
+    private static Settings.Storage storage(Section root) {
+        Section storage = root.section("storage", "path", "peers");
+        return new Settings.Storage(storage.file("path").orElse(null), storage.values("peers", SettingsLoader::peer));
+    }
+
+    private static URI peer(String text) {
+        try {
+            URI url = new URI(text.strip());
+            if (Set.of("http", "https").contains(String.valueOf(url.getScheme()))
+                    && url.getHost() != null
+                    && url.getPort() <= 65535
+                    && url.getUserInfo() == null
+                    && url.getQuery() == null
+                    && url.getFragment() == null) {
+                return url;
+            }
+        } catch (URISyntaxException e) {
+            // Refused below, like any other text that is no such URL.
+        }
+        throw new BadValue(
+                "write the URL of another exporter, such as \"http://locks-peers:10187\", with no user or query");
     }
 
     private static Settings.Web web(Section root) {

@@ -23,6 +23,14 @@ final class Spelling {
         return word.strip().toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
     }
 
+    /** A name that becomes a label's value. */
+    static String label(String text) {
+        if (text.isBlank() || !Text.label(text).equals(text)) {
+            throw new BadValue("write a name of 1 to 200 printable characters");
+        }
+        return text.strip();
+    }
+
     static boolean truth(String text) {
         return switch (plain(text)) {
             case "true", "yes", "on", "1" -> true;

@@ -121,7 +121,7 @@ class SettingsLoaderTest {
                 sampling { interval = 30, max-locks = 1.9 }
                 clusters = [
                   { name = a, url = "postgres://u@a", pasword = x }
-                  { name = a, url = "postgres://u@b", password-file = gone }
+                  { name = a, url = "postgres://u@b", replicas-only = maybe }
                 ]
                 detial { max-keys = 1 }
                 """))
@@ -129,7 +129,7 @@ class SettingsLoaderTest {
                         "e.conf:1: sampling.interval: write a positive duration with its unit, such as 30s, 15m or 2h",
                         "e.conf:1: sampling.max-locks: write a whole number from 1 to 10000000",
                         "e.conf:3: unknown setting clusters[0].pasword; did you mean password?",
-                        "e.conf:4: clusters[1].password-file: gone does not exist",
+                        "e.conf:4: clusters[1].replicas-only: write true or false",
                         "e.conf:4: clusters[1].name: the name a is repeated; give each cluster its own, or list its members in one url",
                         "e.conf:6: unknown setting detial; did you mean detail?");
     }
