@@ -4,17 +4,20 @@ package advisorylock.lock;
 public final class SqlText {
     public static final SqlText NONE = new SqlText("", Engine.POSTGRESQL);
 
-    private final String raw;
-    private final Engine dialect;
+    /** Ends a text that is not whole. MySQL adds it by itself; whoever else cuts a statement must add it. */
+    public static final String CUT_MARK = "...";
 
-    public SqlText(String raw, Engine dialect) {
+    private final String raw;
+    private final Engine engine;
+
+    public SqlText(String raw, Engine engine) {
         this.raw = raw;
-        this.dialect = dialect;
+        this.engine = engine;
     }
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof SqlText text && raw.equals(text.raw) && dialect == text.dialect;
+        return other instanceof SqlText text && raw.equals(text.raw) && engine == text.engine;
     }
 
     @Override
@@ -26,14 +29,25 @@ public final class SqlText {
         return raw.isEmpty();
     }
 
+    Engine engine() {
+        return engine;
+    }
+
+    boolean isCutOff() {
+        return raw.endsWith(CUT_MARK);
+    }
+
     /** With its literals, so never for a log, an error, a metric or the API. */
     public String unmasked() {
         return raw;
     }
 
-    /** On one line, without comments, and with "?" for each literal. */
+    /**
+     * On one line, without comments, with "?" for whatever could be a value, and with "..." in place of any part that
+     * cannot be shown safely. Masking the result again does not change it.
+     */
     @Override
     public String toString() {
-        return new LiteralMasker(raw, dialect).mask();
+        return LiteralMasker.mask(this);
     }
 }

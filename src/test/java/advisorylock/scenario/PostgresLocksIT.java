@@ -6,6 +6,7 @@ import static advisorylock.scenario.Watch.awaitAbove;
 import static advisorylock.scenario.Watch.awaitDiagnosis;
 import static advisorylock.scenario.Watch.watch;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import advisorylock.harness.Account;
 import advisorylock.harness.Exporter;
@@ -43,6 +44,34 @@ class PostgresLocksIT {
                     .isEqualTo("1");
             assertThat(scrape.value("key_waiters", "key", "0,1")).isOne();
             assertZero(scrape.where("key", "1"), "key_waiters");
+        }
+    }
+
+    @Scenario(POSTGRESQL)
+    void secretInAFailedStatementIsShownNowhere(Launcher launcher) {
+        List<String> statements = List.of(
+                "update t set name='O'Brien', pw='SECRET' -- '",
+                "update t set pw=\"SECRET\"",
+                "alter role app password \"SECRET\"",
+                "set app.key = SECRET");
+        try (Server server = launcher.shared()) {
+            for (String statement : statements) {
+                Session holder = server.session("cron").lock("" + statements.indexOf(statement));
+                catchThrowable(() -> holder.execute(statement));
+                assertThat(server.query("SELECT query FROM pg_stat_activity WHERE pid = " + holder.id()))
+                        .contains("SECRET");
+            }
+            try (Exporter exporter = watch(server, "unnamed.max-hold = 1s")) {
+                Wait.patiently().until(() -> exporter.logLines("statement=").size() >= statements.size());
+
+                assertThat(List.of(
+                                exporter.log(),
+                                exporter.api("").toString(),
+                                exporter.command().run("locks").output()))
+                        .allSatisfy(output -> assertThat(output)
+                                .contains("update t set name= ...", "update t set pw=?", "alter role ...", "set ...")
+                                .doesNotContain("SECRET"));
+            }
         }
     }
 
