@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import advisorylock.lock.Key;
 import advisorylock.lock.Problem;
 import advisorylock.rule.Rules;
+import advisorylock.source.mysql.PerformanceSchema.Table;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -37,7 +38,7 @@ final class HiddenHolders {
     }
 
     @SuppressWarnings("ReferenceEquality") // each reload makes new rules
-    List<Hold> find(Connection connection, Login login, LockScan scan, Rules rules, boolean recordsAreLost)
+    List<Hold> find(Connection connection, ConnectionInfo info, LockScan scan, Rules rules, boolean recordsAreLost)
             throws SQLException {
         if (scan.isTruncated()) {
             return List.of();
@@ -45,13 +46,13 @@ final class HiddenHolders {
         Set<Key> names = new LinkedHashSet<>();
         known.forEach(hold -> names.add(hold.key));
         if (askedFor != rules || recordsAreLost) {
-            rules.exactNames(login.nameForm()).forEach(name -> names.add(Key.named(login.nameForm(), name)));
+            rules.exactNames(info.nameForm()).forEach(name -> names.add(Key.named(info.nameForm(), name)));
         }
         scan.pending().forEach(wait -> names.add(wait.grant().key()));
         Set<Hold> found = holdersOf(
                 connection,
                 names.stream()
-                        .filter(key -> key.form() == login.nameForm() && isAskable(key) && !scan.showsHolderOf(key))
+                        .filter(key -> key.form() == info.nameForm() && isAskable(key) && !scan.showsHolderOf(key))
                         .limit(MOST_NAMES)
                         .toList());
 
@@ -60,10 +61,10 @@ final class HiddenHolders {
         found.removeAll(suspects);
         for (int round = 0; round < CONFIRMATIONS && !suspects.isEmpty(); round++) {
             List<Key> keys = suspects.stream().map(Hold::key).toList();
-            login.schema()
+            info.schema()
                     .select(
                             connection,
-                            Schema.Table.METADATA_LOCKS,
+                            Table.METADATA_LOCKS,
                             "OBJECT_NAME",
                             "OBJECT_TYPE = 'USER LEVEL LOCK' AND LOCK_STATUS = 'GRANTED' AND OBJECT_NAME IN ("
                                     + list(keys, "", "") + ")",
@@ -88,7 +89,7 @@ final class HiddenHolders {
     private static Set<Hold> holdersOf(Connection connection, List<Key> keys) throws SQLException {
         Set<Hold> holds = new LinkedHashSet<>();
         if (!keys.isEmpty()) {
-            Schema.query(connection, "SELECT " + list(keys, "IS_USED_LOCK(", ")"), row -> {
+            PerformanceSchema.query(connection, "SELECT " + list(keys, "IS_USED_LOCK(", ")"), row -> {
                 for (int i = 0; i < keys.size(); i++) {
                     if (row.number(i + 1) != 0) {
                         holds.add(new Hold(keys.get(i), row.number(i + 1)));

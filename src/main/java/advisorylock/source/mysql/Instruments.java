@@ -2,7 +2,7 @@ package advisorylock.source.mysql;
 
 import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
-import advisorylock.source.mysql.Schema.Table;
+import advisorylock.source.mysql.PerformanceSchema.Table;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -23,18 +23,18 @@ final class Instruments {
     private static final String ADVICE =
             "Run the SQL as an administrator, and add the server options so that it lasts past a restart.";
 
-    private final Login login;
+    private final ConnectionInfo info;
     private final List<String> consumersOff;
 
-    private Instruments(Login login, List<String> consumersOff) {
-        this.login = login;
+    private Instruments(ConnectionInfo info, List<String> consumersOff) {
+        this.info = info;
         this.consumersOff = consumersOff;
     }
 
-    static Instruments read(Connection connection, Login login) throws SQLException {
+    static Instruments read(Connection connection, ConnectionInfo info) throws SQLException {
         Set<String> off = new HashSet<>();
-        login.schema().select(connection, Table.SETUP_CONSUMERS, "NAME", "ENABLED = 'NO'", row -> off.add(row.text(1)));
-        return new Instruments(login, CONSUMERS.stream().filter(off::contains).toList());
+        info.schema().select(connection, Table.SETUP_CONSUMERS, "NAME", "ENABLED = 'NO'", row -> off.add(row.text(1)));
+        return new Instruments(info, CONSUMERS.stream().filter(off::contains).toList());
     }
 
     /** Otherwise event ids freeze, and old statement rows would prove ages that are false. */
@@ -44,7 +44,7 @@ final class Instruments {
 
     /** For when the scan did not even show its own lock. */
     void explainBlindness(Connection connection, List<Problem> problems) throws SQLException {
-        if (!login.isPerformanceSchemaOn()) {
+        if (!info.isPerformanceSchemaOn()) {
             List<String> options = new ArrayList<>(List.of("performance_schema=ON", LOCK_OPTION));
             options.addAll(consumerOptions(STATEMENT_CONSUMERS));
             problems.add(new Problem(
@@ -55,7 +55,7 @@ final class Instruments {
                     options));
             return;
         }
-        Schema schema = login.schema();
+        PerformanceSchema schema = info.schema();
         List<String> off = new ArrayList<>();
         schema.select(
                 connection,
@@ -64,7 +64,7 @@ final class Instruments {
                 "NAME = '" + LOCK_INSTRUMENT + "' AND ENABLED = 'NO'",
                 row -> off.add(row.text(1)));
         // Where a setting cannot be read, its default is assumed, so that one round of remedies is enough.
-        boolean offByDefault = !login.isMysql8OrLater();
+        boolean offByDefault = !info.isMysql8OrLater();
         boolean likelyOff =
                 schema.isDenied(Table.SETUP_INSTRUMENTS) && (offByDefault || !schema.isDenied(Table.METADATA_LOCKS));
         if (!off.isEmpty() || likelyOff) {
@@ -77,7 +77,7 @@ final class Instruments {
                             + LOCK_INSTRUMENT + "';"),
                     List.of(LOCK_OPTION)));
         }
-        if (login.engine() == Engine.MARIADB && schema.isDenied(Table.SETUP_CONSUMERS)) {
+        if (info.engine() == Engine.MARIADB && schema.isDenied(Table.SETUP_CONSUMERS)) {
             problems.add(consumersProblem(STATEMENT_CONSUMERS, "may be off, as they are by default"));
         }
         explainConsumers(problems);
@@ -86,7 +86,7 @@ final class Instruments {
     /** For when locks are seen. The clock is the timer of the exporter's own running statement. */
     void explainMissingAges(boolean hasClock, List<Problem> problems) {
         explainConsumers(problems);
-        Schema schema = login.schema();
+        PerformanceSchema schema = info.schema();
         if (!hasClock
                 && recordsStatements()
                 && Stream.of(Table.THREADS, Table.EVENTS_STATEMENTS_CURRENT, Table.SETUP_CONSUMERS)

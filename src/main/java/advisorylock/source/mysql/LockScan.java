@@ -6,7 +6,7 @@ import advisorylock.lock.Acquisition;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
-import advisorylock.source.mysql.Schema.Table;
+import advisorylock.source.mysql.PerformanceSchema.Table;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -47,7 +47,7 @@ final class LockScan {
     /** What only one row can be true of: an exclusive name, or else one session's possession of a key. */
     private record Possession(Key key, long thread, Mode mode, long instance) {}
 
-    private final Login login;
+    private final ConnectionInfo info;
     private final long ownThread;
     private final GrantedRows granted;
     private final Map<Long, Row> pending = new LinkedHashMap<>();
@@ -56,17 +56,18 @@ final class LockScan {
     private boolean sawCanary;
     private boolean truncated;
 
-    private LockScan(Login login, long ownThread, GrantedRows granted) {
-        this.login = login;
+    private LockScan(ConnectionInfo info, long ownThread, GrantedRows granted) {
+        this.info = info;
         this.ownThread = ownThread;
         this.granted = granted;
     }
 
     /** The result lasts until the rows are passed to another scan. */
-    static LockScan run(Connection connection, Login login, GrantedRows granted, int maxLocks) throws SQLException {
-        LockScan scan = new LockScan(login, login.thread(connection), granted);
+    static LockScan run(Connection connection, ConnectionInfo info, GrantedRows granted, int maxLocks)
+            throws SQLException {
+        LockScan scan = new LockScan(info, info.thread(connection), granted);
         granted.beginScan();
-        if (login.isMysql8OrLater()) {
+        if (info.isMysql8OrLater()) {
             // An index serves only an equality, and then spares the server half of its work.
             scan.pass(connection, USER_LEVEL, maxLocks);
             scan.pass(connection, SERVICE, maxLocks);
@@ -98,11 +99,11 @@ final class LockScan {
     /** Only plain columns: an expression would cost the server more than sending them does. */
     private void read(Connection connection, String types, String rest, int maxLocks) throws SQLException {
         // MySQL's instance is an address that is reused at once, and so reveals nothing. MariaDB has no service.
-        boolean mariadb = login.engine() == Engine.MARIADB;
+        boolean mariadb = info.engine() == Engine.MARIADB;
         boolean mixed = !types.equals(USER_LEVEL);
         String columns = "OWNER_THREAD_ID, OWNER_EVENT_ID, OBJECT_NAME, LOCK_STATUS"
                 + (!mixed ? "" : mariadb ? ", OBJECT_SCHEMA, OBJECT_INSTANCE_BEGIN" : ", OBJECT_SCHEMA, LOCK_TYPE");
-        login.schema().select(connection, Table.METADATA_LOCKS, columns, "(" + types + ")" + rest, row -> {
+        info.schema().select(connection, Table.METADATA_LOCKS, columns, "(" + types + ")" + rest, row -> {
             rows++;
             String name = row.text(3);
             String namespace = mixed && !row.isNull(5) ? row.text(5) : null;
@@ -111,7 +112,7 @@ final class LockScan {
                 sawCanary |= ownThread == 0 || ownThread == row.number(1);
                 return;
             }
-            Key key = namespace == null ? Key.named(login.nameForm(), name) : Key.service(namespace, name);
+            Key key = namespace == null ? Key.named(info.nameForm(), name) : Key.service(namespace, name);
             Mode mode = namespace != null && "SHARED".equals(row.text(6)) ? Mode.SHARED : Mode.EXCLUSIVE;
             Row lock = new Row(row.number(1), new Acquisition(key, row.number(2), mariadb ? row.number(6) : 0), mode);
             if (row.is(4, GRANTED)) {

@@ -17,56 +17,52 @@ import org.jspecify.annotations.Nullable;
 /** Samples MySQL or MariaDB with a few flat queries. Joining them on the server costs far more. */
 final class MysqlReader implements LockReader {
     private final Clock clock;
-    private final Lifetime lifetime;
+    private final RestartDetector restarts;
     private final GrantedRows grantedRows = new GrantedRows();
-    private final Owners owners = new Owners();
+    private final SessionLookup owners = new SessionLookup();
     private final HiddenHolders hiddenHolders = new HiddenHolders();
-    private @Nullable Login login;
+    private @Nullable ConnectionInfo info;
 
     MysqlReader(Clock clock, @Nullable MysqlReader previous) {
         this.clock = clock;
-        lifetime = previous == null ? new Lifetime() : previous.lifetime;
-        lifetime.noteNewConnection();
+        restarts = previous == null ? new RestartDetector() : previous.restarts;
+        restarts.noteNewConnection();
     }
 
     @Override
     public Sample read(Connection connection, SampleRequest settings) throws SQLException, SampleFailure {
-        if (login == null || !login.suits(settings)) {
-            login = null;
-            login = Login.prepare(connection, settings);
+        if (info == null || !info.matches(settings)) {
+            info = null;
+            info = ConnectionInfo.prepare(connection, settings);
         }
-        Schema schema = login.schema();
+        PerformanceSchema schema = info.schema();
         schema.retryDeniedTables(connection);
-        Server server = lifetime.read(connection, login);
-        if (lifetime.hasJustRestarted()) {
+        Server server = restarts.read(connection, info);
+        if (restarts.hasJustRestarted()) {
             owners.forget();
         }
-        Instruments instruments = Instruments.read(connection, login);
+        Instruments instruments = Instruments.read(connection, info);
 
         long startedAt = clock.nowNanos();
-        LockScan scan = LockScan.run(connection, login, grantedRows, settings.maxLocks());
+        LockScan scan = LockScan.run(connection, info, grantedRows, settings.maxLocks());
         List<Problem> problems = new ArrayList<>();
         if (!scan.sawCanary()) {
             hiddenHolders.lookAgain();
             instruments.explainBlindness(connection, problems);
-            lifetime.lostRecords().ifPresent(problems::add);
+            restarts.lostRecords().ifPresent(problems::add);
             schema.missingGrants().ifPresent(problems::add);
             if (problems.isEmpty()) {
-                problems.add(Lifetime.undersized());
+                problems.add(RestartDetector.undersized());
             }
             throw new SampleFailure(problems, server);
         }
         List<HiddenHolders.Hold> hidden = hiddenHolders.find(
-                connection,
-                login,
-                scan,
-                settings.rules(),
-                lifetime.lostRecords().isPresent());
-        Owners.Details details = owners.read(connection, login, scan, hidden, instruments.recordsStatements());
+                connection, info, scan, settings.rules(), restarts.lostRecords().isPresent());
+        SessionLookup.Details details = owners.read(connection, info, scan, hidden, instruments.recordsStatements());
         long finishedAt = clock.nowNanos();
 
         instruments.explainMissingAges(details.hasClock(), problems);
-        lifetime.lostRecords().ifPresent(problems::add);
+        restarts.lostRecords().ifPresent(problems::add);
         if (!hidden.isEmpty()) {
             problems.add(HiddenHolders.problem());
         }
@@ -74,12 +70,12 @@ final class MysqlReader implements LockReader {
         if (scan.isTruncated()) {
             problems.add(Problem.truncated(settings.maxLocks()));
         }
-        SampleBuilder builder = new SampleBuilder(details, login, scan, lifetime.uptimeAtMost());
+        SampleBuilder builder = new SampleBuilder(details, info, scan, restarts.uptimeAtMost());
         return new Sample(
                 server,
                 startedAt,
                 finishedAt,
-                lifetime.serverClockMicros(),
+                restarts.serverClockMicros(),
                 builder.claims(hidden),
                 builder.waits(),
                 List.of(),

@@ -11,6 +11,7 @@ import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
 import advisorylock.lock.SqlText;
 import advisorylock.lock.Wait;
+import advisorylock.source.mysql.PerformanceSchema.Table;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -23,15 +24,15 @@ import java.util.stream.Stream;
 /** Joins lock rows to their owners. */
 final class SampleBuilder {
 
-    private final Owners.Details details;
-    private final Login login;
+    private final SessionLookup.Details details;
+    private final ConnectionInfo info;
     private final LockScan scan;
     private final long uptimeAtMost;
     private final Set<Long> waiting = new HashSet<>();
 
-    SampleBuilder(Owners.Details details, Login login, LockScan scan, long uptimeAtMost) {
+    SampleBuilder(SessionLookup.Details details, ConnectionInfo info, LockScan scan, long uptimeAtMost) {
         this.details = details;
-        this.login = login;
+        this.info = info;
         this.scan = scan;
         this.uptimeAtMost = uptimeAtMost;
         scan.pending().forEach(row -> waiting.add(row.thread()));
@@ -81,19 +82,19 @@ final class SampleBuilder {
     }
 
     /** Empty if it has disconnected since the scan.  */
-    private Optional<Owner> owner(long thread) {
-        return login.schema().isDenied(Schema.Table.THREADS)
-                ? Optional.of(new Owner(0, Identity.UNKNOWN, "", 0, List.of()))
+    private Optional<SessionDetails> owner(long thread) {
+        return info.schema().isDenied(Table.THREADS)
+                ? Optional.of(new SessionDetails(0, Identity.UNKNOWN, "", 0, List.of()))
                 : Optional.ofNullable(details.byThread().get(thread));
     }
 
-    private Session session(long thread, Owner owner) {
+    private Session session(long thread, SessionDetails owner) {
         State state = waiting.contains(thread)
                 ? State.WAITING
                 : owner.command().isEmpty()
                         ? State.UNKNOWN
                         : owner.command().equals("Sleep") ? State.IDLE : State.ACTIVE;
-        SqlText statement = new SqlText(details.digests().getOrDefault(thread, ""), login.engine());
+        SqlText statement = new SqlText(details.digests().getOrDefault(thread, ""), info.engine());
         return new Session(
                 thread,
                 owner.connectionId(),

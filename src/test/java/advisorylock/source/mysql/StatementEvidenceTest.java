@@ -16,17 +16,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class StatementEvidenceTest {
 
-    private static Owner.Statement finished(long event, long startedAgo, long endedAgo) {
-        return new Owner.Statement(
+    private static SessionDetails.Statement finished(long event, long startedAgo, long endedAgo) {
+        return new SessionDetails.Statement(
                 event, event, OptionalLong.of(seconds(startedAgo)), OptionalLong.of(seconds(endedAgo)), "");
     }
 
-    private static Evidence evidence(long commandSeconds, Owner.Statement... statements) {
-        return new Owner(1, Identity.UNKNOWN, "Sleep", commandSeconds, List.of(statements)).evidence(6, seconds(9000));
+    private static Evidence evidence(long commandSeconds, SessionDetails.Statement... statements) {
+        return new SessionDetails(1, Identity.UNKNOWN, "Sleep", commandSeconds, List.of(statements))
+                .evidence(6, seconds(9000));
     }
 
     private static long timer(String picoseconds) {
-        return new Cells(new ByteArrayRow(new byte[][] {picoseconds.getBytes(UTF_8)}, null)).number(1);
+        return new RawRow(new ByteArrayRow(new byte[][] {picoseconds.getBytes(UTF_8)}, null)).number(1);
     }
 
     @Test
@@ -64,7 +65,7 @@ class StatementEvidenceTest {
     @ParameterizedTest
     @CsvSource({"1000000, 6000000", "9223372036854775000, 9223372036859775000", "18446744073709551000, 4999384"})
     void differencesAreRightAcrossTheSignBitAndTheWrap(String from, String to) {
-        assertThat(Timer.between(timer(from), timer(to))).hasValue(5000);
-        assertThat(Timer.between(timer(to), timer(from))).isEmpty();
+        assertThat(EventTimer.between(timer(from), timer(to))).hasValue(5000);
+        assertThat(EventTimer.between(timer(to), timer(from))).isEmpty();
     }
 }

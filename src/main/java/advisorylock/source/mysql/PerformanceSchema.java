@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Reads the tables of the Performance Schema, and keeps track of those that the account may not read. */
-final class Schema {
+final class PerformanceSchema {
     static final String STATEMENT_COLUMNS = "THREAD_ID, EVENT_ID, END_EVENT_ID, TIMER_START, TIMER_END, DIGEST_TEXT";
     static final String THREAD_COLUMNS =
             "THREAD_ID, PROCESSLIST_ID, PROCESSLIST_USER, PROCESSLIST_HOST, PROCESSLIST_DB, PROCESSLIST_COMMAND, PROCESSLIST_TIME, INSTRUMENTED";
@@ -53,7 +53,7 @@ final class Schema {
     private final Set<Table> denied = EnumSet.allOf(Table.class);
 
     /** Takes the value of {@code CURRENT_USER()}. */
-    Schema(String currentUser) {
+    PerformanceSchema(String currentUser) {
         int at = currentUser.lastIndexOf('@');
         account = quote(currentUser.substring(0, Math.max(0, at))) + "@" + quote(currentUser.substring(at + 1));
     }
@@ -70,7 +70,7 @@ final class Schema {
     }
 
     /** Reads nothing from a table that is denied. */
-    void select(Connection connection, Table table, String columns, String condition, Consumer<Cells> reader)
+    void select(Connection connection, Table table, String columns, String condition, Consumer<RawRow> reader)
             throws SQLException {
         if (denied.contains(table)) {
             return;
@@ -85,7 +85,7 @@ final class Schema {
         }
     }
 
-    static void query(Connection connection, String sql, Consumer<Cells> reader) throws SQLException {
+    static void query(Connection connection, String sql, Consumer<RawRow> reader) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             // Rows are read as they arrive, so that they are garbage before they can be copied.
@@ -94,7 +94,7 @@ final class Schema {
                     statement.executeQuery(sql).unwrap(ResultSetImpl.class).getRows();
             try {
                 for (Row row = rows.next(); row != null; row = rows.next()) {
-                    reader.accept(new Cells(row));
+                    reader.accept(new RawRow(row));
                 }
             } catch (CJException e) {
                 throw SQLExceptionsMapping.translateException(e);

@@ -5,6 +5,7 @@ import advisorylock.lock.Engine;
 import advisorylock.lock.Key;
 import advisorylock.source.ErrorClassifier;
 import advisorylock.source.SampleFailure;
+import advisorylock.source.mysql.PerformanceSchema.Table;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -14,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What stays the same for one connection. */
-final class Login {
+final class ConnectionInfo {
     private static final Pattern VERSION = Pattern.compile("(\\d+)\\.(\\d+)\\.\\d+");
 
     private final Engine engine;
@@ -22,11 +23,11 @@ final class Login {
     private final String serverId;
     private final long connectionId;
     private final boolean performanceSchemaOn;
-    private final Schema schema;
+    private final PerformanceSchema schema;
     private final SampleRequest settings;
     private long thread;
 
-    private Login(ResultSet row, SampleRequest settings) throws SQLException, SampleFailure {
+    private ConnectionInfo(ResultSet row, SampleRequest settings) throws SQLException, SampleFailure {
         String fullVersion = row.getString(1);
         engine = fullVersion.contains("MariaDB") ? Engine.MARIADB : Engine.MYSQL;
         Matcher number = VERSION.matcher(fullVersion);
@@ -43,28 +44,28 @@ final class Login {
         serverId = row.getString(2);
         connectionId = row.getLong(3);
         performanceSchemaOn = row.getBoolean(4);
-        schema = new Schema(row.getString(5));
+        schema = new PerformanceSchema(row.getString(5));
         this.settings = settings;
     }
 
-    static Login prepare(Connection connection, SampleRequest settings) throws SQLException, SampleFailure {
+    static ConnectionInfo prepare(Connection connection, SampleRequest settings) throws SQLException, SampleFailure {
         try (Statement statement = connection.createStatement()) {
             // Global limits on results are inherited, and would cut them off silently.
             statement.execute("SET SESSION sql_select_limit = 18446744073709551615, sql_big_selects = 1");
             ResultSet row = statement.executeQuery(
                     "SELECT @@version, CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir), CONNECTION_ID(), @@performance_schema, CURRENT_USER()");
             row.next();
-            Login login = new Login(row, settings);
+            ConnectionInfo info = new ConnectionInfo(row, settings);
             long millis = settings.serverTimeoutMillis();
             statement.execute(
-                    login.engine == Engine.MARIADB
+                    info.engine == Engine.MARIADB
                             ? "SET SESSION max_statement_time = " + millis / 1000.0
                             : "SET SESSION max_execution_time = " + millis);
-            return login;
+            return info;
         }
     }
 
-    boolean suits(SampleRequest wanted) {
+    boolean matches(SampleRequest wanted) {
         return settings.timeout().equals(wanted.timeout());
     }
 
@@ -97,7 +98,7 @@ final class Login {
         return performanceSchemaOn;
     }
 
-    Schema schema() {
+    PerformanceSchema schema() {
         return schema;
     }
 
@@ -106,7 +107,7 @@ final class Login {
         if (thread == 0) {
             schema.select(
                     connection,
-                    Schema.Table.THREADS,
+                    Table.THREADS,
                     "THREAD_ID",
                     "PROCESSLIST_ID = " + connectionId,
                     row -> thread = row.number(1));

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Follows a server from one start to the next. Its UUID survives a restart, so only its uptime can tell. */
-final class Lifetime {
+final class RestartDetector {
 
     /** Two readings in whole seconds, by different statements, can disagree by this much. */
     private static final long BOOT_TIME_SLACK_SECONDS = 2;
@@ -32,39 +32,40 @@ final class Lifetime {
         reconnected = true;
     }
 
-    Server read(Connection connection, Login login) throws SQLException {
+    Server read(Connection connection, ConnectionInfo info) throws SQLException {
         Map<String, Long> values = new HashMap<>();
-        Schema.query(connection, """
+        PerformanceSchema.query(connection, """
                 SHOW GLOBAL STATUS WHERE Variable_name IN
                   ('Uptime', 'Performance_schema_metadata_lock_lost', 'Performance_schema_thread_instances_lost')""", row -> values.put(row.text(1), row.number(2)));
         uptimeSeconds = requireNonNullElse(values.remove("Uptime"), -1L);
         boolean lost = values.values().stream().anyMatch(count -> count != 0);
 
         // MariaDB 12 makes read_only a word.
-        Schema.query(connection, "SELECT UNIX_TIMESTAMP(), CONCAT(@@global.read_only) IN ('0', 'OFF')", row -> {
-            values.put("now", row.number(1));
-            values.put("writable", row.number(2));
-        });
+        PerformanceSchema.query(
+                connection, "SELECT UNIX_TIMESTAMP(), CONCAT(@@global.read_only) IN ('0', 'OFF')", row -> {
+                    values.put("now", row.number(1));
+                    values.put("writable", row.number(2));
+                });
         long bootedAt = requireNonNull(values.get("now")) - uptimeSeconds;
         // One connection cannot outlive its server, and a server's connection ids only grow.
         restarted = epoch == 0
                 || (reconnected
                         && (Math.abs(bootedAt - bootTime) > BOOT_TIME_SLACK_SECONDS
-                                || (login.connectionId() <= connectionId
+                                || (info.connectionId() <= connectionId
                                         && uptimeSeconds < TimeUnit.DAYS.toSeconds(1))));
         if (restarted) {
             epoch++;
         }
         reconnected = false;
         bootTime = bootedAt;
-        connectionId = login.connectionId();
+        connectionId = info.connectionId();
         // FLUSH STATUS zeroes the counters while the lost locks stay invisible.
         lostRecords = lost || (lostRecords && !restarted);
         return new Server(
-                login.engine(),
-                login.version(),
+                info.engine(),
+                info.version(),
                 Server.Hosting.OTHER,
-                login.serverId(),
+                info.serverId(),
                 new Server.Boot(epoch, epoch),
                 requireNonNull(values.get("writable")) == 1,
                 0,

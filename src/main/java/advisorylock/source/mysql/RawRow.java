@@ -9,7 +9,7 @@ import java.util.Arrays;
  * One row, read from the driver's own bytes. JDBC's getters take a lock and a converter for each cell, which doubles
  * the cost of reading 100,000 locks. Columns count from 1.
  */
-record Cells(Row row) {
+record RawRow(Row row) {
 
     /** Unsigned, and modulo 2^64, as the Performance Schema's timers need. 0 for NULL. */
     long number(int column) {

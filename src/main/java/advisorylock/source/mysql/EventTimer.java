@@ -6,8 +6,8 @@ import java.util.OptionalLong;
  * The Performance Schema's timer: unsigned picoseconds since the server started, which pass 2^63 after 106 days and
  * wrap after 213. Differences modulo 2^64 are right across both.
  */
-final class Timer {
-    private Timer() {}
+final class EventTimer {
+    private EventTimer() {}
 
     /** Nanoseconds. Empty if it would be negative, which means a later moment, a clock step, or over 106 days. */
     static OptionalLong between(long from, long to) {

@@ -16,7 +16,8 @@ import java.util.concurrent.TimeUnit;
  * @param commandSeconds since its latest command began, by a clock that {@code SET timestamp} can falsify
  * @param statements empty unless they are being recorded
  */
-record Owner(long connectionId, Identity identity, String command, long commandSeconds, List<Statement> statements) {
+record SessionDetails(
+        long connectionId, Identity identity, String command, long commandSeconds, List<Statement> statements) {
     private static final long JUST_NOW = TimeUnit.SECONDS.toNanos(1);
 
     /** Past this, a timer's reading may have wrapped, and say that an old statement is recent. */
@@ -30,7 +31,7 @@ record Owner(long connectionId, Identity identity, String command, long commandS
     record Statement(long event, long endEvent, OptionalLong started, OptionalLong ended, String digest) {}
 
     /** Rows are read while their session overwrites them. A torn one shows as a later statement that began no later. */
-    Owner {
+    SessionDetails {
         List<Statement> read = statements;
         if (read.stream()
                 .anyMatch(first -> read.stream()

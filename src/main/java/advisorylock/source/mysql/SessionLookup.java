@@ -3,7 +3,7 @@ package advisorylock.source.mysql;
 import advisorylock.lock.Acquisition;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Identity;
-import advisorylock.source.mysql.Schema.Table;
+import advisorylock.source.mysql.PerformanceSchema.Table;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -16,10 +16,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Reads about the sessions that hold or wait for locks. The costly tables are read only for those with news. */
-final class Owners {
+final class SessionLookup {
 
     /** By thread. Without a clock, which is the timer of our own running statement, no statement is of use. */
-    record Details(Map<Long, Owner> byThread, Map<Long, String> digests, boolean hasClock) {}
+    record Details(Map<Long, SessionDetails> byThread, Map<Long, String> digests, boolean hasClock) {}
 
     /** What is kept about a thread between samples. Its newest grant had an order of {@code order}. */
     private record Memory(long order, boolean provedAge, String application, String digest) {}
@@ -43,18 +43,18 @@ final class Owners {
 
     Details read(
             Connection connection,
-            Login login,
+            ConnectionInfo info,
             LockScan scan,
             List<HiddenHolders.Hold> hidden,
             boolean statementsRecorded)
             throws SQLException {
-        Schema schema = login.schema();
+        PerformanceSchema schema = info.schema();
         Map<Long, Long> newestOrder = new HashMap<>();
         scan.pending().forEach(row -> newestOrder.put(row.thread(), 0L));
         scan.grants()
                 .forEach((holder, grants) -> newestOrder.merge(
                         holder.thread(), Acquisition.newest(grants).order(), Math::max));
-        long own = login.thread(connection);
+        long own = info.thread(connection);
         Set<Long> wanted = new HashSet<>(newestOrder.keySet());
         wanted.add(own);
 
@@ -62,7 +62,7 @@ final class Owners {
         String hiddenOnes = hidden.isEmpty()
                 ? ""
                 : " OR "
-                        + Schema.in(
+                        + PerformanceSchema.in(
                                 "PROCESSLIST_ID",
                                 hidden.stream()
                                         .map(HiddenHolders.Hold::connectionId)
@@ -71,8 +71,8 @@ final class Owners {
             schema.select(
                     connection,
                     Table.THREADS,
-                    Schema.THREAD_COLUMNS,
-                    Schema.in("THREAD_ID", wanted) + hiddenOnes,
+                    PerformanceSchema.THREAD_COLUMNS,
+                    PerformanceSchema.in("THREAD_ID", wanted) + hiddenOnes,
                     row -> threads.put(
                             row.number(1),
                             new ThreadRow(
@@ -101,13 +101,13 @@ final class Owners {
                 .filter(row -> row.thread == own && row.endEvent == 0)
                 .map(StatementRow::end)
                 .findFirst();
-        Map<Long, List<Owner.Statement>> timed = new HashMap<>();
+        Map<Long, List<SessionDetails.Statement>> timed = new HashMap<>();
         now.ifPresent(clock -> statements.forEach(row -> timed.computeIfAbsent(row.thread, thread -> new ArrayList<>())
-                .add(new Owner.Statement(
+                .add(new SessionDetails.Statement(
                         row.event,
                         row.endEvent,
-                        Timer.between(row.start, clock),
-                        Timer.between(row.end, clock),
+                        EventTimer.between(row.start, clock),
+                        EventTimer.between(row.end, clock),
                         row.digest))));
 
         Details details = new Details(new HashMap<>(), new HashMap<>(), now.isPresent());
@@ -115,7 +115,7 @@ final class Owners {
         threads.forEach((thread, row) -> {
             Memory before = remembered.get(thread);
             String application = applications.getOrDefault(row.connectionId, before == null ? "" : before.application);
-            Owner owner = new Owner(
+            SessionDetails owner = new SessionDetails(
                     row.connectionId,
                     new Identity(row.database, row.user, application, row.host),
                     row.command,
@@ -148,8 +148,8 @@ final class Owners {
     }
 
     /** By connection id, for the sessions that are new. */
-    private Map<Long, String> applications(Connection connection, Schema schema, Map<Long, ThreadRow> threads)
-            throws SQLException {
+    private Map<Long, String> applications(
+            Connection connection, PerformanceSchema schema, Map<Long, ThreadRow> threads) throws SQLException {
         List<Long> unknown = threads.entrySet().stream()
                 .filter(thread -> !remembered.containsKey(thread.getKey()))
                 .map(thread -> thread.getValue().connectionId)
@@ -160,21 +160,35 @@ final class Owners {
                     connection,
                     Table.SESSION_CONNECT_ATTRS,
                     "PROCESSLIST_ID, ATTR_VALUE",
-                    "ATTR_NAME = 'program_name' AND " + Schema.in("PROCESSLIST_ID", unknown),
+                    "ATTR_NAME = 'program_name' AND " + PerformanceSchema.in("PROCESSLIST_ID", unknown),
                     row -> applications.put(row.number(1), row.text(2)));
         }
         return applications;
     }
 
     private static void readStatements(
-            Connection connection, Schema schema, Table table, Collection<Long> threads, List<StatementRow> into)
+            Connection connection,
+            PerformanceSchema schema,
+            Table table,
+            Collection<Long> threads,
+            List<StatementRow> into)
             throws SQLException {
-        schema.select(connection, table, Schema.STATEMENT_COLUMNS, Schema.in("THREAD_ID", threads), row -> {
-            // An instrument that is not timed leaves its timers NULL.
-            if (!row.isNull(4) && !row.isNull(5)) {
-                into.add(new StatementRow(
-                        row.number(1), row.number(2), row.number(3), row.number(4), row.number(5), row.text(6)));
-            }
-        });
+        schema.select(
+                connection,
+                table,
+                PerformanceSchema.STATEMENT_COLUMNS,
+                PerformanceSchema.in("THREAD_ID", threads),
+                row -> {
+                    // An instrument that is not timed leaves its timers NULL.
+                    if (!row.isNull(4) && !row.isNull(5)) {
+                        into.add(new StatementRow(
+                                row.number(1),
+                                row.number(2),
+                                row.number(3),
+                                row.number(4),
+                                row.number(5),
+                                row.text(6)));
+                    }
+                });
     }
 }
