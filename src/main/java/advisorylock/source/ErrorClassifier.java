@@ -2,15 +2,16 @@ package advisorylock.source;
 
 import static java.util.Objects.requireNonNullElse;
 
-import advisorylock.config.BadValue;
 import advisorylock.config.Endpoint;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Problem.Reason;
+import advisorylock.source.pool.Deadline;
+import advisorylock.source.pool.LoginFailure;
+import advisorylock.source.pool.MemberPool;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
 import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertPathValidatorException;
 import java.security.cert.CertificateException;
@@ -27,60 +28,67 @@ import javax.net.ssl.SSLException;
 public final class ErrorClassifier {
     private static final int MAX_MESSAGE_LENGTH = 300;
 
-    private ErrorClassifier() {}
+    private final List<Throwable> causes;
+    private final String detail;
+    private final boolean timedOut;
+    private final EngineDriver driver;
+    private final MemberPool pool;
+    private final Endpoint endpoint;
 
-    static Problem explain(Exception error, Endpoint endpoint, EngineDriver dialect, Link link) {
-        List<Throwable> causes = Stream.<Throwable>iterate(error, Objects::nonNull, Throwable::getCause)
+    ErrorClassifier(Throwable error, Deadline deadline, EngineDriver driver, MemberPool pool) {
+        this.causes = Stream.iterate(error, Objects::nonNull, Throwable::getCause)
                 .limit(20)
                 .toList();
-        Problem problem = classify(causes, endpoint, dialect, link);
-        String message = link.scrub(problem.message()).lines().findFirst().orElse("");
-        return new Problem(
-                problem.reason(),
-                message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH)),
-                problem.advice(),
-                problem.statements(),
-                problem.serverOptions());
+        this.detail = requireNonNullElse(root().getMessage(), root().getClass().getSimpleName());
+        this.timedOut = deadline.hasPassed();
+        this.driver = driver;
+        this.pool = pool;
+        this.endpoint = pool.endpoint();
     }
 
-    private static Problem classify(List<Throwable> causes, Endpoint endpoint, EngineDriver dialect, Link link) {
-        Throwable root = causes.get(causes.size() - 1);
-        String detail = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
-        if (root instanceof BadValue) {
-            return new Problem(
-                    has(causes, SSLException.class) ? Reason.TLS : Reason.AUTH,
-                    detail,
-                    "Restore the file; it is read at each connect.");
+    SampleFailure failure() {
+        Problem problem = classify();
+        String message =
+                pool.hidePassword(problem.message()).lines().findFirst().orElse("");
+        return new SampleFailure(
+                List.of(new Problem(
+                        problem.reason(),
+                        message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH)),
+                        problem.advice(),
+                        problem.statements(),
+                        problem.serverOptions())),
+                null);
+    }
+
+    private Problem classify() {
+        if (root() instanceof LoginFailure failure) {
+            return failure.problem();
         }
         for (Throwable cause : causes) {
             Optional<Problem> known =
-                    cause instanceof SQLException sql ? dialect.explain(sql, endpoint) : Optional.empty();
+                    cause instanceof SQLException sql ? driver.explain(sql, endpoint) : Optional.empty();
             if (known.isPresent()) {
                 return known.get();
             }
         }
-        if (has(causes, UnknownHostException.class)) {
-            return new Problem(Reason.CONNECT, "the host name does not resolve", "Check the host in url, and DNS.");
-        }
-        if (link.timedOut() || has(causes, SocketTimeoutException.class)) {
+        if (timedOut || has(SocketTimeoutException.class)) {
             return timeout("no answer within sampling.timeout");
         }
-        if (has(causes, SSLException.class)
-                && !has(causes, SocketException.class)
-                && !has(causes, EOFException.class)) {
-            return tls(causes, detail, endpoint);
+        if (has(SSLException.class) && !has(SocketException.class) && !has(EOFException.class)) {
+            return tls();
         }
         // In TLS 1.3 the server judges our certificate after the handshake, and may hang up before we read why.
-        if (link.failedInTlsLogin() && endpoint.tlsFiles().certificate() != null) {
+        if (pool.failedInTlsLogin() && endpoint.tlsFiles().certificate() != null) {
             return new Problem(
                     Reason.TLS,
                     "the server ended the TLS connection during the login: " + detail,
-                    "Check that it trusts the CA of the client certificate in tls.cert-file, and that this is not out of date.");
+                    "Check that the server trusts the CA of the client certificate in tls.cert-file, and that the"
+                            + " certificate has not expired.");
         }
         boolean connectionError =
                 causes.stream().anyMatch(cause -> cause instanceof SQLException sql && isAboutConnection(sql));
-        if (connectionError || has(causes, IOException.class)) {
-            return connect(root instanceof EOFException ? "the server closed the connection" : detail);
+        if (connectionError || has(IOException.class)) {
+            return connect(root() instanceof EOFException ? "the server closed the connection" : detail);
         }
         return new Problem(
                 Reason.OTHER, detail, "Look in the server's log. The exporter tries again at the next sample.");
@@ -93,27 +101,26 @@ public final class ErrorClassifier {
                 && !(state.equals("08P01") && String.valueOf(error.getMessage()).startsWith("ERROR"));
     }
 
-    private static Problem tls(List<Throwable> causes, String detail, Endpoint endpoint) {
-        if (has(causes, CertificateExpiredException.class) || has(causes, CertificateNotYetValidException.class)) {
+    private Problem tls() {
+        if (has(CertificateExpiredException.class) || has(CertificateNotYetValidException.class)) {
             return new Problem(
                     Reason.TLS,
                     "the server's certificate is out of date: " + detail,
                     "Renew it, or check this machine's clock.");
         }
-        if (has(causes, CertPathBuilderException.class)
-                || has(causes, CertPathValidatorException.class)
+        if (has(CertPathBuilderException.class)
+                || has(CertPathValidatorException.class)
                 || detail.contains("trustAnchors")) {
             return new Problem(
                     Reason.TLS,
                     "the server's certificate is not signed by a trusted CA",
                     "Set tls.ca-file (sslrootcert in a URL) to the PEM file of the CA that signed it.");
         }
-        if (root(causes) instanceof CertificateException
+        if (root() instanceof CertificateException
                 && (detail.contains("matching") || detail.contains("subject alternative"))) {
             return new Problem(
                     Reason.TLS,
-                    "the server's certificate is not for the host name "
-                            + endpoint.address().host(),
+                    "the server's certificate is not for the host name " + endpoint.configuredHost(),
                     "Write a host name from the certificate in url, or set tls.mode = verify-ca to verify only the CA.");
         }
         return new Problem(
@@ -122,11 +129,11 @@ public final class ErrorClassifier {
                 "If the server wants a client certificate, set tls.cert-file and tls.key-file. It must offer TLS 1.2 or newer.");
     }
 
-    private static Throwable root(List<Throwable> causes) {
+    private Throwable root() {
         return causes.get(causes.size() - 1);
     }
 
-    private static boolean has(List<Throwable> causes, Class<? extends Throwable> type) {
+    private boolean has(Class<? extends Throwable> type) {
         return causes.stream().anyMatch(type::isInstance);
     }
 

@@ -6,9 +6,10 @@ import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
-import java.io.IOException;
+import advisorylock.source.pool.Deadline;
+import advisorylock.source.pool.MemberPool;
+import advisorylock.source.pool.PasswordSource;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
@@ -18,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 /** Samples one member over one connection. One thread at a time calls {@link #sample}. */
 public final class MemberSampler implements AutoCloseable {
 
-    /** A proxy or a virtual address can lead to a new server while the old one still answers. */
-    private static final long PRIMARY_CONNECTION_AGE = TimeUnit.MINUTES.toNanos(15);
+    /** Connections are renewed, since a proxy or a virtual address may by now lead to another server. */
+    private static final long PRIMARY_CONNECTION_AGE_NANOS = TimeUnit.MINUTES.toNanos(15);
 
-    /** That is likelier where the server is no longer the primary, or cannot be sampled. */
-    private static final long OTHER_CONNECTION_AGE = TimeUnit.MINUTES.toNanos(5);
+    /** They are renewed sooner where the server is not the primary, or cannot be sampled. */
+    private static final long OTHER_CONNECTION_AGE_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     /** With this many waiters the server may be running out of connections, so ours is not given up. */
-    private static final int CONVOY = 10;
+    private static final int MANY_WAITERS = 10;
 
-    private final EngineDriver dialect;
-    private final Link link;
+    private final EngineDriver driver;
+    private final MemberPool pool;
 
     /** Keeps the members of a large fleet from all logging in again at once. */
     private final double shareOfAge = ThreadLocalRandom.current().nextDouble(0.75, 1);
@@ -38,72 +39,70 @@ public final class MemberSampler implements AutoCloseable {
     private @Nullable Server lastServer;
 
     public MemberSampler(
-            Endpoint endpoint, EngineDriver dialect, Clock clock, ScheduledExecutorService timer, Executor lookups) {
+            Endpoint endpoint, EngineDriver driver, Clock clock, ScheduledExecutorService timer, Executor lookups) {
         this.clock = clock;
-        this.dialect = dialect;
-        this.link = new Link(endpoint, dialect, timer, lookups);
+        this.driver = driver;
+        this.pool = new MemberPool(endpoint, driver, PasswordSource::configured, clock, timer, lookups);
     }
 
     /** Reconnects at the next sample if the user, password or TLS has changed. The address stays the same. */
     public void setEndpoint(Endpoint endpoint) {
-        link.reachBy(endpoint);
+        pool.setEndpoint(endpoint);
     }
 
-    /** Returns or throws within the timeout, with at most one attempt to log in. */
+    /** Returns or throws at the timeout at the latest, with at most one attempt to log in. */
     public Sample sample(SampleRequest request) throws SampleFailure {
-        try {
-            Sample sample = link.use(request.timeout(), (connection, fresh) -> {
-                if (fresh || reader == null) {
-                    reader = dialect.newReader(clock, reader);
-                }
-                return reader.read(connection, request);
-            });
-            boolean roleChanged = lastServer != null
-                    && lastServer.primary() != sample.server().primary();
-            lastServer = sample.server();
-            if ((roleChanged || isConnectionOld(sample.server().primary())) && !isStrained(sample)) {
-                link.disconnect();
+        Deadline deadline = Deadline.after(request.timeout(), clock);
+        Sample sample;
+        try (MemberPool.Loan loan = pool.borrow(deadline)) {
+            if (loan.isNew() || reader == null) {
+                reader = driver.newReader(clock, reader);
             }
-            return sample;
-        } catch (SQLException | IOException | RuntimeException e) {
-            Problem problem = ErrorClassifier.explain(e, link.endpoint(), dialect, link);
+            sample = reader.read(loan.connection(), request);
+        } catch (SQLException | RuntimeException | Error e) {
+            SampleFailure failure = new ErrorClassifier(e, deadline, driver, pool).failure();
+            boolean tableFull = failure.problems().get(0).reason() == Problem.Reason.LOCK_TABLE_FULL;
             // After an unchecked exception the driver may be halfway through an answer.
-            if (e instanceof RuntimeException
-                    || (isConnectionOld(false) && problem.reason() != Problem.Reason.LOCK_TABLE_FULL)) {
-                link.disconnect();
+            if (!(e instanceof SQLException) || (isConnectionOld(false) && !tableFull)) {
+                pool.disconnect();
             }
-            throw new SampleFailure(List.of(problem), null);
+            throw failure;
         } catch (SampleFailure blind) {
             if (isConnectionOld(false)) {
-                link.disconnect();
+                pool.disconnect();
             }
             throw blind;
         }
+        boolean primary = sample.server().primary();
+        boolean roleChanged = lastServer != null && lastServer.primary() != primary;
+        lastServer = sample.server();
+        if ((roleChanged || isConnectionOld(primary)) && !isStrained(sample)) {
+            pool.disconnect();
+        }
+        return sample;
     }
 
     private boolean isConnectionOld(boolean primary) {
-        return link.age() > shareOfAge * (primary ? PRIMARY_CONNECTION_AGE : OTHER_CONNECTION_AGE);
+        return pool.connectionAgeNanos()
+                > shareOfAge * (primary ? PRIMARY_CONNECTION_AGE_NANOS : OTHER_CONNECTION_AGE_NANOS);
     }
 
     /** Whether a new connection might be refused, as it is once PostgreSQL's lock table is full. */
     private static boolean isStrained(Sample sample) {
         long capacity = sample.server().lockTableCapacity();
-        long holds = sample.held().stream()
-                .mapToLong(claim -> claim.acquisitions().size())
-                .sum();
-        return sample.waits().size() >= CONVOY
-                || (capacity > 0 && (holds > capacity / 2 || sample.isTruncated()))
+        return sample.waits().size() >= MANY_WAITERS
+                || (capacity > 0 && (sample.holdCount() > capacity / 2 || sample.isTruncated()))
                 || sample.problems().stream().anyMatch(problem -> problem.reason() == Problem.Reason.LOCK_TABLE_FULL);
     }
 
     /** The TLS of the latest connection, in words. */
     public String transport() {
-        return link.transport();
+        return pool.describeTls();
     }
 
     /** May be called from any thread. A sample that is under way fails at once. */
     @Override
     public void close() {
-        link.close();
+        pool.close();
     }
 }

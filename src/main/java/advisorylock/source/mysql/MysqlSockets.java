@@ -1,6 +1,6 @@
 package advisorylock.source.mysql;
 
-import advisorylock.source.Wire;
+import advisorylock.source.pool.ConnectionSocket;
 import com.mysql.cj.conf.PropertySet;
 import com.mysql.cj.log.Log;
 import com.mysql.cj.protocol.ServerSession;
@@ -11,19 +11,19 @@ import java.io.IOException;
 import java.net.Socket;
 import javax.net.ssl.SSLSocket;
 
-/** Hands the driver the socket and the TLS of the {@link Wire}. */
+/** Hands the driver the socket and the TLS of the {@link ConnectionSocket}. */
 public final class MysqlSockets extends StandardSocketFactory {
 
     @Override
     protected Socket createSocket(PropertySet properties) {
-        return Wire.current().newSocket();
+        return ConnectionSocket.current().newSocket();
     }
 
     @Override
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"}) // the driver's signature
     public <T extends Closeable> T performTlsHandshake(SocketConnection connection, ServerSession session, Log log)
             throws IOException {
-        SSLSocket secured = Wire.current().secure(rawSocket);
+        SSLSocket secured = ConnectionSocket.current().secure(rawSocket);
         secured.startHandshake();
         sslSocket = secured;
         return (T) secured;

@@ -1,22 +1,22 @@
 package advisorylock.source.postgres;
 
-import advisorylock.source.Wire;
+import advisorylock.source.pool.ConnectionSocket;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import javax.net.ssl.SSLSocketFactory;
 
-/** Hands the driver the socket and the TLS of the {@link Wire}. The driver only ever asks for two of these methods. */
+/** Hands the driver the socket and the TLS of the {@link ConnectionSocket}. The driver only ever asks for two of these methods. */
 public final class PostgresSockets extends SSLSocketFactory {
 
     @Override
     public Socket createSocket() {
-        return Wire.current().newSocket();
+        return ConnectionSocket.current().newSocket();
     }
 
     @Override
     public Socket createSocket(Socket plain, String host, int port, boolean autoClose) throws IOException {
-        return Wire.current().secure(plain);
+        return ConnectionSocket.current().secure(plain);
     }
 
     @Override

@@ -1,0 +1,116 @@
+package advisorylock.source.pool;
+
+import java.io.FilterInputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A socket on which nothing waits past a deadline. The drivers' own timeouts are not enough: they start again with each
+ * read, count twice over TLS, and do not end a write.
+ */
+final class DeadlineSocket extends Socket {
+
+    /** A request of this size fits in the kernel's send buffer, so writing it cannot block and needs no timer. */
+    private static final int BUFFERED_BYTES = 16 * 1024;
+
+    private final ScheduledExecutorService timer;
+    private volatile Deadline deadline;
+    private long bytesWrittenSinceRead;
+
+    DeadlineSocket(Deadline deadline, ScheduledExecutorService timer) {
+        super(Proxy.NO_PROXY);
+        this.deadline = deadline;
+        this.timer = timer;
+    }
+
+    void setDeadline(Deadline next) {
+        deadline = next;
+    }
+
+    boolean isUsable() {
+        return isConnected() && !isClosed();
+    }
+
+    @Override
+    public void connect(SocketAddress address, int driverTimeoutMillis) throws IOException {
+        super.connect(address, remainingMillis());
+    }
+
+    /** Hides the timeout of the latest read, for which TLS would wait once more when it closes. */
+    @Override
+    public int getSoTimeout() {
+        return 0;
+    }
+
+    @Override
+    public InputStream getInputStream() throws IOException {
+        return new FilterInputStream(super.getInputStream()) {
+            @Override
+            public int read() throws IOException {
+                byte[] one = new byte[1];
+                return read(one, 0, 1) < 0 ? -1 : Byte.toUnsignedInt(one[0]);
+            }
+
+            @Override
+            public int read(byte[] buffer, int offset, int length) throws IOException {
+                bytesWrittenSinceRead = 0;
+                try {
+                    setSoTimeout(remainingMillis());
+                    return in.read(buffer, offset, length);
+                } catch (SocketTimeoutException e) {
+                    DeadlineSocket.this.close();
+                    // Of another type, since pgjdbc reads again after a timeout that it did not ask for.
+                    throw new SocketException("no answer before the deadline");
+                }
+            }
+        };
+    }
+
+    @Override
+    public OutputStream getOutputStream() throws IOException {
+        return new FilterOutputStream(super.getOutputStream()) {
+            @Override
+            public void write(byte[] buffer, int offset, int length) throws IOException {
+                bytesWrittenSinceRead += length;
+                Future<?> timeout = bytesWrittenSinceRead <= BUFFERED_BYTES
+                        ? null
+                        : timer.schedule(DeadlineSocket.this::close, remainingMillis(), TimeUnit.MILLISECONDS);
+                try {
+                    out.write(buffer, offset, length);
+                } finally {
+                    if (timeout != null) {
+                        timeout.cancel(false);
+                    }
+                }
+            }
+        };
+    }
+
+    private int remainingMillis() throws SocketTimeoutException {
+        int millis = deadline.remainingMillis();
+        if (millis <= 0) {
+            throw new SocketTimeoutException("the deadline has passed");
+        }
+        return millis;
+    }
+
+    /** Never blocks. Whatever waits on the socket fails at once. */
+    @Override
+    public void close() {
+        try {
+            super.close();
+        } catch (IOException e) {
+            // It is unusable either way.
+        }
+    }
+}

@@ -1,0 +1,195 @@
+package advisorylock.source.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import advisorylock.config.BadValue;
+import advisorylock.config.Endpoint;
+import advisorylock.lock.Problem.Reason;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.logging.Logger;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Logs in to one member when the pool asks, but only once for each sample. The pool asks again and again after a
+ * failure, which with a wrong password would get the account locked.
+ */
+class MemberDataSource implements DataSource {
+
+    /** HikariCP works around MySQL's bug 75615 only for a data source with "Mysql" in its class name. */
+    static final class ForMysql extends MemberDataSource {
+        ForMysql(JdbcSettings jdbc, PasswordSource passwords, DnsWatcher dns, ScheduledExecutorService timer) {
+            super(jdbc, passwords, dns, timer);
+        }
+    }
+
+    /** One sample's permission to log in, and what came of it. */
+    private static final class Attempt {
+        final Endpoint endpoint;
+        final Deadline deadline;
+        volatile boolean used;
+        volatile @Nullable Throwable failure;
+
+        Attempt(Endpoint endpoint, Deadline deadline) {
+            this.endpoint = endpoint;
+            this.deadline = deadline;
+        }
+
+        void throwIfFailed() throws SQLException {
+            if (failure instanceof SQLException e) {
+                throw e;
+            } else if (failure instanceof RuntimeException e) {
+                throw e;
+            } else if (failure instanceof Error e) {
+                throw e;
+            }
+        }
+    }
+
+    private final JdbcSettings jdbc;
+    private final PasswordSource passwords;
+    private final DnsWatcher dns;
+    private final ScheduledExecutorService timer;
+    private volatile @Nullable Attempt attempt;
+    private volatile @Nullable ConnectionSocket socket;
+    private volatile String passwordToHide = "";
+    private volatile boolean loggingIn;
+    private volatile boolean closed;
+
+    MemberDataSource(JdbcSettings jdbc, PasswordSource passwords, DnsWatcher dns, ScheduledExecutorService timer) {
+        this.jdbc = jdbc;
+        this.passwords = passwords;
+        this.dns = dns;
+        this.timer = timer;
+    }
+
+    void allowOneLogin(Endpoint endpoint, Deadline deadline) {
+        attempt = new Attempt(endpoint, deadline);
+    }
+
+    /** The pool logs in on a thread of its own, and does not tell its borrower when that fails. */
+    void throwIfLoginFailed() throws SQLException {
+        Attempt current = attempt;
+        if (current != null) {
+            current.throwIfFailed();
+        }
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        Attempt current = requireNonNull(attempt);
+        current.throwIfFailed();
+        try {
+            if (current.used) {
+                throw new SQLException("the server closed the connection right after the login", "08006");
+            }
+            current.used = true;
+            return logIn(current.endpoint, current.deadline);
+        } catch (SQLException | RuntimeException | Error e) {
+            current.failure = e;
+            throw e;
+        }
+    }
+
+    private Connection logIn(Endpoint endpoint, Deadline deadline) throws SQLException {
+        loggingIn = true;
+        try {
+            // First, so that the member never has two connections.
+            socket().ifPresent(ConnectionSocket::close);
+            socket = null;
+            Properties properties = properties(endpoint, deadline);
+            ConnectionSocket next = new ConnectionSocket(new ClientTls(endpoint), deadline, timer);
+            dns.awaitAddress(deadline);
+            socket = next;
+            if (closed) {
+                next.abort();
+            }
+            return next.connect(jdbc, endpoint, properties);
+        } finally {
+            loggingIn = false;
+        }
+    }
+
+    private Properties properties(Endpoint endpoint, Deadline deadline) throws LoginFailure {
+        String user;
+        try {
+            user = endpoint.user().reveal();
+        } catch (BadValue e) {
+            throw LoginFailure.unusableFile(Reason.AUTH, e.getMessage(), "user-file");
+        }
+        String password = passwords.password(endpoint, user, deadline);
+        // Blanking out a part of the user's name would give away that it is the password.
+        passwordToHide = user.contains(password) ? "" : password;
+        Properties properties = jdbc.properties(endpoint);
+        properties.putAll(endpoint.driverOptions());
+        properties.setProperty("user", user);
+        // Always given, or the PostgreSQL driver would read ~/.pgpass.
+        properties.setProperty("password", password);
+        return properties;
+    }
+
+    /** The socket of the latest login, which may be closed by now. */
+    Optional<ConnectionSocket> socket() {
+        return Optional.ofNullable(socket);
+    }
+
+    boolean isLoggingIn() {
+        return loggingIn;
+    }
+
+    String hidePassword(String message) {
+        String password = passwordToHide;
+        return password.isEmpty() ? message : message.replace(password, "(password)");
+    }
+
+    /** Every later login fails. */
+    void close() {
+        closed = true;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    @Override
+    public Connection getConnection(String user, String password) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return null;
+    }
+
+    @Override
+    public void setLogWriter(PrintWriter out) {}
+
+    @Override
+    public int getLoginTimeout() {
+        return 0;
+    }
+
+    @Override
+    public void setLoginTimeout(int seconds) {}
+
+    @Override
+    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return false;
+    }
+}
