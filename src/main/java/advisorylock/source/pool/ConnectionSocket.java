@@ -27,18 +27,22 @@ public final class ConnectionSocket {
 
     private final ClientTls tls;
     private final ScheduledExecutorService timer;
+    private final AbandonedSockets abandoned;
     private final Deadline loginDeadline;
     private final long openedAtNanos;
     private volatile @Nullable DeadlineSocket socket;
     private volatile @Nullable Connection connection;
+    private volatile boolean watchIfAbandoned = true;
     private volatile boolean encrypted;
     private volatile boolean loginFailed;
     private volatile boolean aborted;
 
-    ConnectionSocket(ClientTls tls, Deadline loginDeadline, ScheduledExecutorService timer) {
+    ConnectionSocket(
+            ClientTls tls, Deadline loginDeadline, ScheduledExecutorService timer, AbandonedSockets abandoned) {
         this.tls = tls;
         this.loginDeadline = loginDeadline;
         this.timer = timer;
+        this.abandoned = abandoned;
         openedAtNanos = loginDeadline.clock().nowNanos();
     }
 
@@ -63,13 +67,21 @@ public final class ConnectionSocket {
 
     /** An unconnected socket. Drivers ask again after some failures, and get a closed one after {@link #abort}. */
     public Socket newSocket() {
-        DeadlineSocket created = new DeadlineSocket(loginDeadline, timer);
+        DeadlineSocket created = new DeadlineSocket(loginDeadline, timer, this::onAbandoned);
         socket = created;
         encrypted = false;
         if (aborted) {
             created.close();
         }
         return created;
+    }
+
+    private void onAbandoned(DeadlineSocket given) {
+        if (watchIfAbandoned) {
+            abandoned.add(given);
+        } else {
+            given.release();
+        }
     }
 
     /** Prepares TLS over a connected socket. The handshake is still to come. */
@@ -79,7 +91,18 @@ public final class ConnectionSocket {
         return secured;
     }
 
-    void setDeadline(Deadline deadline) {
+    /** For queries, on which a server can get stuck. */
+    void setQueryDeadline(Deadline deadline) {
+        setDeadline(deadline, true);
+    }
+
+    /** For a ping or a goodbye. Silence there means that the network has lost the connection. */
+    void setPingDeadline(Deadline deadline) {
+        setDeadline(deadline, false);
+    }
+
+    private void setDeadline(Deadline deadline, boolean watch) {
+        watchIfAbandoned = watch;
         DeadlineSocket open = socket;
         if (open != null) {
             open.setDeadline(deadline);
@@ -110,7 +133,7 @@ public final class ConnectionSocket {
         Connection open = connection;
         connection = null;
         if (open != null) {
-            setDeadline(Deadline.after(GOODBYE_TIMEOUT, loginDeadline.clock()));
+            setPingDeadline(Deadline.after(GOODBYE_TIMEOUT, loginDeadline.clock()));
             try {
                 open.close();
             } catch (SQLException e) {

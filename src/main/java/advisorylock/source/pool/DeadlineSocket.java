@@ -13,24 +13,34 @@ import java.net.SocketTimeoutException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import jdk.net.ExtendedSocketOptions;
 
 /**
  * A socket on which nothing waits past a deadline. The drivers' own timeouts are not enough: they start again with each
  * read, count twice over TLS, and do not end a write.
+ *
+ * <p>A read that reaches the deadline abandons the socket. The driver can then neither use nor close it, and its owner
+ * can watch for the server to close the other end.
  */
 final class DeadlineSocket extends Socket {
 
     /** A request of this size fits in the kernel's send buffer, so writing it cannot block and needs no timer. */
     private static final int BUFFERED_BYTES = 16 * 1024;
 
+    private static final int KEEPALIVE_SECONDS = 5;
+
     private final ScheduledExecutorService timer;
+    private final Consumer<DeadlineSocket> onAbandoned;
     private volatile Deadline deadline;
+    private volatile boolean abandoned;
     private long bytesWrittenSinceRead;
 
-    DeadlineSocket(Deadline deadline, ScheduledExecutorService timer) {
+    DeadlineSocket(Deadline deadline, ScheduledExecutorService timer, Consumer<DeadlineSocket> onAbandoned) {
         super(Proxy.NO_PROXY);
         this.deadline = deadline;
         this.timer = timer;
+        this.onAbandoned = onAbandoned;
     }
 
     void setDeadline(Deadline next) {
@@ -38,7 +48,7 @@ final class DeadlineSocket extends Socket {
     }
 
     boolean isUsable() {
-        return isConnected() && !isClosed();
+        return isConnected() && !isClosed() && !abandoned;
     }
 
     @Override
@@ -68,7 +78,7 @@ final class DeadlineSocket extends Socket {
                     setSoTimeout(remainingMillis());
                     return in.read(buffer, offset, length);
                 } catch (SocketTimeoutException e) {
-                    DeadlineSocket.this.close();
+                    abandon();
                     // Of another type, since pgjdbc reads again after a timeout that it did not ask for.
                     throw new SocketException("no answer before the deadline");
                 }
@@ -84,7 +94,7 @@ final class DeadlineSocket extends Socket {
                 bytesWrittenSinceRead += length;
                 Future<?> timeout = bytesWrittenSinceRead <= BUFFERED_BYTES
                         ? null
-                        : timer.schedule(DeadlineSocket.this::close, remainingMillis(), TimeUnit.MILLISECONDS);
+                        : timer.schedule(DeadlineSocket.this::release, remainingMillis(), TimeUnit.MILLISECONDS);
                 try {
                     out.write(buffer, offset, length);
                 } finally {
@@ -98,15 +108,54 @@ final class DeadlineSocket extends Socket {
 
     private int remainingMillis() throws SocketTimeoutException {
         int millis = deadline.remainingMillis();
-        if (millis <= 0) {
+        if (millis <= 0 || abandoned) {
             throw new SocketTimeoutException("the deadline has passed");
         }
         return millis;
     }
 
+    /** Tells the server that we have left. Keepalives find out if the server's machine goes away meanwhile. */
+    private void abandon() throws IOException {
+        if (!abandoned) {
+            shutdownOutput();
+            setKeepAlive(true);
+            setOption(ExtendedSocketOptions.TCP_KEEPIDLE, KEEPALIVE_SECONDS);
+            setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, KEEPALIVE_SECONDS);
+            abandoned = true;
+            onAbandoned.accept(this);
+        }
+    }
+
+    /** For an abandoned socket: whether the server has neither closed its end nor gone on to send its answer. */
+    boolean isServerStuck() {
+        try {
+            InputStream input = super.getInputStream();
+            setSoTimeout(1);
+            input.skipNBytes(input.available());
+            input.read();
+            return false;
+        } catch (IOException e) {
+            return e instanceof SocketTimeoutException;
+        }
+    }
+
+    @Override
+    public void shutdownInput() throws IOException {
+        if (!abandoned) {
+            super.shutdownInput();
+        }
+    }
+
     /** Never blocks. Whatever waits on the socket fails at once. */
     @Override
     public void close() {
+        if (!abandoned) {
+            release();
+        }
+    }
+
+    /** Closes the socket even if it is abandoned. */
+    void release() {
         try {
             super.close();
         } catch (IOException e) {

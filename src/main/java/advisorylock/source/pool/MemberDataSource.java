@@ -56,6 +56,7 @@ class MemberDataSource implements DataSource {
     private final PasswordSource passwords;
     private final DnsWatcher dns;
     private final ScheduledExecutorService timer;
+    private final AbandonedSockets abandoned = new AbandonedSockets();
     private volatile @Nullable Attempt attempt;
     private volatile @Nullable ConnectionSocket socket;
     private volatile String passwordToHide = "";
@@ -70,6 +71,7 @@ class MemberDataSource implements DataSource {
     }
 
     void allowOneLogin(Endpoint endpoint, Deadline deadline) {
+        abandoned.releaseIf(given -> !given.isServerStuck() || dns.hasMovedFrom(given.getInetAddress()));
         attempt = new Attempt(endpoint, deadline);
     }
 
@@ -103,8 +105,9 @@ class MemberDataSource implements DataSource {
             // First, so that the member never has two connections.
             socket().ifPresent(ConnectionSocket::close);
             socket = null;
+            abandoned.requireRoomForLogin();
             Properties properties = properties(endpoint, deadline);
-            ConnectionSocket next = new ConnectionSocket(new ClientTls(endpoint), deadline, timer);
+            ConnectionSocket next = new ConnectionSocket(new ClientTls(endpoint), deadline, timer, abandoned);
             dns.awaitAddress(deadline);
             socket = next;
             if (closed) {
@@ -151,6 +154,7 @@ class MemberDataSource implements DataSource {
     /** Every later login fails. */
     void close() {
         closed = true;
+        abandoned.releaseIf(given -> true);
     }
 
     boolean isClosed() {

@@ -75,11 +75,11 @@ public final class MemberPool {
                 disconnect();
             } else {
                 // The pool pings the connection. Half the time is left to replace one that a firewall has forgotten.
-                kept.setDeadline(deadline.halfway());
+                kept.setPingDeadline(deadline.halfway());
             }
             Connection connection = awaitConnection(deadline);
             ConnectionSocket socket = dataSource.socket().orElseThrow();
-            socket.setDeadline(deadline);
+            socket.setQueryDeadline(deadline);
             boolean isNew = socket != lastBorrowed;
             lastBorrowed = socket;
             return new Loan(connection, isNew);
