@@ -97,6 +97,9 @@ final class Member {
             Instant wallClock = wallClockAt(sample.finishedAtNanos());
             record(state -> state.afterSample(sample, wallClock, journal::add));
         } catch (SampleFailure failure) {
+            if (failure.getCause() != null && !failure.problems().equals(report.problems())) {
+                Log.bug(failure.getCause());
+            }
             List<MemberState> cluster = current.cluster.stream()
                     .map(member -> member.report.state())
                     .toList();

@@ -21,6 +21,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 
@@ -47,6 +48,23 @@ public final class ErrorClassifier {
     }
 
     SampleFailure failure() {
+        if (isThreadRefused()) {
+            return new SampleFailure(
+                    List.of(new Problem(
+                            Reason.OTHER,
+                            "the exporter could not start a thread to log in",
+                            "Raise the exporter's limit on threads (the container's pids limit, TasksMax or ulimit -u)."
+                                    + " It tries again at the next sample.")),
+                    null);
+        }
+        if (!has(SQLException.class) && !has(IOException.class)) {
+            Problem bug = new Problem(
+                    Reason.OTHER,
+                    "internal error in the exporter: " + root().getClass().getName(),
+                    "This is a bug in the exporter, and not the server's fault. Please report it, with the stack trace"
+                            + " from the exporter's log.");
+            return new SampleFailure(List.of(bug), null, causes.get(0));
+        }
         Problem problem = classify();
         String message =
                 pool.hidePassword(problem.message()).lines().findFirst().orElse("");
@@ -58,6 +76,10 @@ public final class ErrorClassifier {
                         problem.statements(),
                         problem.serverOptions())),
                 null);
+    }
+
+    private boolean isThreadRefused() {
+        return has(RejectedExecutionException.class) || (has(OutOfMemoryError.class) && detail.contains("thread"));
     }
 
     private Problem classify() {

@@ -6,14 +6,21 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** An attempt gave no usable sample. */
+/**
+ * An attempt gave no usable sample. It has a cause only if a bug in the exporter is to blame. Log that cause's stack
+ * trace but never its message, which could quote a secret.
+ */
 public final class SampleFailure extends Exception {
     private final List<Problem> problems;
     private final @Nullable Server server;
 
     /** The server is given where it answered, but cannot show its locks. */
     public SampleFailure(List<Problem> problems, @Nullable Server server) {
-        super(problems.get(0).message(), null, false, false);
+        this(problems, server, null);
+    }
+
+    SampleFailure(List<Problem> problems, @Nullable Server server, @Nullable Throwable bug) {
+        super(problems.get(0).message(), bug, false, false);
         this.problems = List.copyOf(problems);
         this.server = server;
     }
