@@ -28,7 +28,7 @@ final class EndpointReader {
             @Nullable Path urlFile,
             @Nullable Problem unreadableUrl) {}
 
-    private final Section cluster;
+    private final ConfigNode cluster;
     private final Optional<Secret> user;
     private final Optional<Secret> password;
     private final Endpoint.@Nullable AwsIam awsIam;
@@ -42,7 +42,7 @@ final class EndpointReader {
 
     private final List<String> urlFileErrors = new ArrayList<>();
 
-    EndpointReader(Section cluster) {
+    EndpointReader(ConfigNode cluster) {
         this.cluster = cluster;
         urlError = cluster.has("url-file") ? (key, message) -> urlFileErrors.add(key + ": " + message) : cluster::error;
         for (String key : List.of("url", "user", "password")) {
@@ -53,8 +53,8 @@ final class EndpointReader {
         user = secret("user", String::strip).filter(name -> !name.equals(Secret.NONE));
         password = secret("password", Function.identity());
         awsIam = awsIam();
-        Section tls = cluster.section("tls", "mode", "ca-file", "cert-file", "key-file");
-        tlsMode = tls.optional("mode", text -> Spelling.oneOf(text, TLS_MODES));
+        ConfigNode tls = cluster.section("tls", "mode", "ca-file", "cert-file", "key-file");
+        tlsMode = tls.optional("mode", text -> ValueParsers.oneOf(text, TLS_MODES));
         caFile = tls.file("ca-file");
         certFile = tls.file("cert-file");
         keyFile = tls.file("key-file");
@@ -71,7 +71,7 @@ final class EndpointReader {
     }
 
     private Endpoint.@Nullable AwsIam awsIam() {
-        Optional<Auth> auth = cluster.optional("auth", text -> Spelling.oneOf(text, List.of(Auth.values())));
+        Optional<Auth> auth = cluster.optional("auth", text -> ValueParsers.oneOf(text, List.of(Auth.values())));
         Optional<String> region = cluster.optional("aws-region", text -> {
             if (!text.strip().matches("[a-z]{2,8}(-[a-z]{1,16}){1,3}-\\d{1,2}")) {
                 throw new BadValue("write a region, such as eu-west-1");

@@ -35,17 +35,17 @@ final class RuleReader {
     }
 
     static Duration limit(String text) {
-        return Spelling.duration(text, "1ms", "3650d");
+        return ValueParsers.duration(text, "1ms", "3650d");
     }
 
     static Policy.Severity severity(String text) {
-        return Spelling.oneOf(text, List.of(Policy.Severity.values()));
+        return ValueParsers.oneOf(text, List.of(Policy.Severity.values()));
     }
 
-    RuleList read(List<Section> entries) {
+    RuleList read(List<ConfigNode> entries) {
         List<Rule> rules = new ArrayList<>();
         Map<String, Integer> lineByName = new HashMap<>();
-        for (Section entry : entries) {
+        for (ConfigNode entry : entries) {
             entry.allowOnly(
                     "name",
                     "key",
@@ -89,7 +89,7 @@ final class RuleReader {
         return new RuleList(rules);
     }
 
-    private Optional<Rule> rule(Section entry, Policy policy) {
+    private Optional<Rule> rule(ConfigNode entry, Policy policy) {
         if (MATCHERS.stream().noneMatch(entry::has)) {
             entry.error("a rule needs at least one of " + String.join(", ", MATCHERS));
             return Optional.empty();
@@ -116,8 +116,8 @@ final class RuleReader {
         KeyPattern key = new KeyPattern(pattern(text));
         // A global wildcard name may be meant for MySQL clusters alone; a number out of range is a slip wherever it is.
         boolean mustSuitPostgres = hasPostgres && (ofOneCluster || !text.contains("*"));
-        if (mustSuitPostgres && key.postgresObjection().isPresent()) {
-            throw new BadValue(key.postgresObjection().get());
+        if (mustSuitPostgres && key.whyNotOnPostgres().isPresent()) {
+            throw new BadValue(key.whyNotOnPostgres().get());
         }
         return key;
     }
@@ -129,8 +129,8 @@ final class RuleReader {
         return text;
     }
 
-    private Policy policy(Section entry, String name) {
-        Policy.Kind kind = entry.optional("kind", text -> Spelling.oneOf(text, List.of(Policy.Kind.values())))
+    private Policy policy(ConfigNode entry, String name) {
+        Policy.Kind kind = entry.optional("kind", text -> ValueParsers.oneOf(text, List.of(Policy.Kind.values())))
                 .orElse(Policy.Kind.JOB);
         for (String limit : List.of("max-hold", "max-wait")) {
             if (kind != Policy.Kind.JOB && entry.has(limit)) {
@@ -149,12 +149,13 @@ final class RuleReader {
                 entry.optional("max-wait", RuleReader::limit).orElse(unnamed.maxWait()),
                 entry.optional(
                                 "scope",
-                                text -> Spelling.oneOf(text, List.of(Policy.Scope.SESSION, Policy.Scope.TRANSACTION)))
+                                text -> ValueParsers.oneOf(
+                                        text, List.of(Policy.Scope.SESSION, Policy.Scope.TRANSACTION)))
                         .orElse(Policy.Scope.UNSTATED),
-                entry.optional("min-holders", text -> Spelling.wholeNumber(text, 0, 1_000_000))
+                entry.optional("min-holders", text -> ValueParsers.wholeNumber(text, 0, 1_000_000))
                         .orElse(0),
-                entry.optional("per-member", Spelling::truth).orElse(false),
+                entry.optional("per-member", ValueParsers::trueOrFalse).orElse(false),
                 entry.optional("severity", RuleReader::severity).orElse(Policy.Severity.CRITICAL),
-                entry.optional("team", Spelling::label).orElse(""));
+                entry.optional("team", ValueParsers::label).orElse(""));
     }
 }

@@ -65,7 +65,7 @@ public final class SettingsLoader {
                     + URL_VARIABLE + " to a URL such as postgresql://user:password@host:5432/postgres"));
         }
         try {
-            return read(new Document(
+            return read(new ConfigFile(
                     URL_VARIABLE, Path.of(""), "clusters = [{ name = default, url = ${" + URL_VARIABLE + "} }]"));
         } catch (InvalidConfiguration e) {
             // The user wrote no file, so its line and path would only confuse.
@@ -86,21 +86,21 @@ public final class SettingsLoader {
         } catch (BadValue e) {
             throw new InvalidConfiguration(List.of(String.valueOf(e.getMessage())));
         }
-        return read(new Document(
+        return read(new ConfigFile(
                 path.toString(), requireNonNullElse(path.toAbsolutePath().getParent(), path), text));
     }
 
-    private Settings read(Document document) throws InvalidConfiguration {
-        Section root = document.parse(
+    private Settings read(ConfigFile document) throws InvalidConfiguration {
+        ConfigNode root = document.parse(
                 environment, "sampling", "unnamed", "detail", "known-locks", "clusters", "locks", "web", "storage");
         if (!root.has("clusters")) {
             root.error(
                     "clusters",
                     "this setting is missing; add clusters = [ { name = main, url = \"postgresql://host\", user = ... } ]");
         }
-        List<Section> clusters = root.list("clusters");
-        List<Section> globalRules = root.list("locks");
-        List<List<Section>> ownRules =
+        List<ConfigNode> clusters = root.list("clusters");
+        List<ConfigNode> globalRules = root.list("locks");
+        List<List<ConfigNode>> ownRules =
                 clusters.stream().map(cluster -> cluster.list("locks")).toList();
         int ruleCount =
                 globalRules.size() + ownRules.stream().mapToInt(List::size).sum();
@@ -131,12 +131,12 @@ public final class SettingsLoader {
                                 * (1L + globalRules.size() + ownRules.get(i).size()))
                         .sum());
 
-        Section limits = root.section("unnamed", "max-hold", "max-wait", "severity");
+        ConfigNode limits = root.section("unnamed", "max-hold", "max-wait", "severity");
         Policy unnamed = Policy.unnamed(
                 limits.orDefault("max-hold", RuleReader::limit),
                 limits.orDefault("max-wait", RuleReader::limit),
                 limits.orDefault("severity", RuleReader::severity));
-        Catalogue catalogue = root.orDefault("known-locks", Spelling::truth) ? new Catalogue(unnamed) : null;
+        Catalogue catalogue = root.orDefault("known-locks", ValueParsers::trueOrFalse) ? new Catalogue(unnamed) : null;
         RuleList global =
                 new RuleReader(unnamed, engines(members.stream().flatMap(List::stream)), false).read(globalRules);
 
@@ -152,15 +152,16 @@ public final class SettingsLoader {
                                             members.get(i),
                                             new Rules(own, global, catalogue, unnamed),
                                             clusters.get(i)
-                                                    .optional("team", Spelling::label)
+                                                    .optional("team", ValueParsers::label)
                                                     .orElse(""),
                                             clusters.get(i)
-                                                    .optional("replicas-only", Spelling::truth)
+                                                    .optional("replicas-only", ValueParsers::trueOrFalse)
                                                     .orElse(false),
                                             clusters.get(i)
                                                     .optional(
                                                             "discovery",
-                                                            text -> Spelling.oneOf(text, List.of(Discovery.values())))
+                                                            text -> ValueParsers.oneOf(
+                                                                    text, List.of(Discovery.values())))
                                                     .equals(Optional.of(Discovery.DNS)),
                                             read.get(i).unreadableUrl()))
                             != null) {
@@ -171,8 +172,8 @@ public final class SettingsLoader {
                                         + " is repeated; give each cluster its own, or list its members in one url");
             }
         }
-        int maxKeys =
-                root.section("detail", "max-keys").orDefault("max-keys", text -> Spelling.wholeNumber(text, 0, 10_000));
+        int maxKeys = root.section("detail", "max-keys")
+                .orDefault("max-keys", text -> ValueParsers.wholeNumber(text, 0, 10_000));
         Settings settings = new Settings(
                 sampling(root),
                 maxKeys,
@@ -191,11 +192,11 @@ public final class SettingsLoader {
         return settings;
     }
 
-    private static List<EndpointReader.Members> members(Document document, List<Section> clusters)
+    private static List<EndpointReader.Members> members(ConfigFile document, List<ConfigNode> clusters)
             throws InvalidConfiguration {
         List<EndpointReader.Members> members = new ArrayList<>();
         int count = 0;
-        for (Section cluster : clusters) {
+        for (ConfigNode cluster : clusters) {
             EndpointReader.Members endpoints = new EndpointReader(cluster.allowOnly(
                             "name",
                             "url",
@@ -224,7 +225,7 @@ public final class SettingsLoader {
         return members;
     }
 
-    private static void refuseTooManySeries(Document document, long namesOnMembers) throws InvalidConfiguration {
+    private static void refuseTooManySeries(ConfigFile document, long namesOnMembers) throws InvalidConfiguration {
         long limit = Math.min(MAX_NAMES_ON_MEMBERS, Runtime.getRuntime().maxMemory() / HEAP_PER_NAME_ON_MEMBER);
         if (namesOnMembers > limit) {
             throw document.fatal(
@@ -239,16 +240,16 @@ public final class SettingsLoader {
         return members.map(Endpoint::engine).collect(Collectors.toSet());
     }
 
-    private static Settings.Sampling sampling(Section root) {
-        Section sampling = root.section("sampling", "interval", "timeout", "max-locks");
+    private static Settings.Sampling sampling(ConfigNode root) {
+        ConfigNode sampling = root.section("sampling", "interval", "timeout", "max-locks");
         return new Settings.Sampling(
-                sampling.orDefault("interval", text -> Spelling.duration(text, "250ms", "1h")),
-                sampling.orDefault("timeout", text -> Spelling.duration(text, "100ms", "10m")),
-                sampling.orDefault("max-locks", text -> Spelling.wholeNumber(text, 1, 10_000_000)));
+                sampling.orDefault("interval", text -> ValueParsers.duration(text, "250ms", "1h")),
+                sampling.orDefault("timeout", text -> ValueParsers.duration(text, "100ms", "10m")),
+                sampling.orDefault("max-locks", text -> ValueParsers.wholeNumber(text, 1, 10_000_000)));
     }
 
-    private static Settings.Storage storage(Section root) {
-        Section storage = root.section("storage", "path", "peers");
+    private static Settings.Storage storage(ConfigNode root) {
+        ConfigNode storage = root.section("storage", "path", "peers");
         return new Settings.Storage(storage.file("path").orElse(null), storage.values("peers", SettingsLoader::peer));
     }
 
@@ -270,9 +271,9 @@ public final class SettingsLoader {
                 "write the URL of another exporter, such as \"http://locks-peers:10187\", with no user or query");
     }
 
-    private static Settings.Web web(Section root) {
-        Section web = root.section("web", "listen-address", "tls", "bearer-token-file");
-        Section tls = web.section("tls", "cert-file", "key-file", "client-ca-file");
+    private static Settings.Web web(ConfigNode root) {
+        ConfigNode web = root.section("web", "listen-address", "tls", "bearer-token-file");
+        ConfigNode tls = web.section("tls", "cert-file", "key-file", "client-ca-file");
         TlsFiles files = null;
         if (web.has("tls")) {
             TlsFiles given = new TlsFiles(

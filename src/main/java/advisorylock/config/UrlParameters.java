@@ -69,7 +69,7 @@ final class UrlParameters {
     }
 
     static boolean isKnown(String name) {
-        String plain = Spelling.plain(name);
+        String plain = ValueParsers.normalized(name);
         return Stream.of(COMMON.keySet(), POSTGRES.keySet(), MYSQL.keySet(), WITHOUT_EFFECT, REFUSED)
                 .anyMatch(names -> names.contains(plain));
     }
@@ -79,7 +79,7 @@ final class UrlParameters {
         for (String pair : query.split("&", -1)) {
             String[] nameAndValue = pair.split("=", 2);
             String name = nameAndValue[0];
-            String plain = Spelling.plain(name);
+            String plain = ValueParsers.normalized(name);
             String canonical = COMMON.getOrDefault(plain, forEngine.get(plain));
             if (canonical != null) {
                 if (nameAndValue.length > 1 && !canonical.equals(DatabaseUrl.PASSWORD)) {
@@ -110,7 +110,8 @@ final class UrlParameters {
         String tlsSwitch = result.remove(TLS_SWITCH);
         if (tlsSwitch != null) {
             result.putIfAbsent(
-                    DatabaseUrl.TLS_MODE, (Spelling.truth(tlsSwitch) ? TlsMode.VERIFY_FULL : TlsMode.DISABLE).name());
+                    DatabaseUrl.TLS_MODE,
+                    (ValueParsers.trueOrFalse(tlsSwitch) ? TlsMode.VERIFY_FULL : TlsMode.DISABLE).name());
         }
         // libpq's word for the system's trust store, with which it too verifies in full.
         if (result.remove(DatabaseUrl.CA_FILE, "system")) {
@@ -120,7 +121,7 @@ final class UrlParameters {
     }
 
     private static TlsMode tlsMode(String text) {
-        return switch (Spelling.plain(text)) {
+        return switch (ValueParsers.normalized(text)) {
             case "disable", "disabled" -> TlsMode.DISABLE;
             case "allow", "prefer", "preferred" -> TlsMode.PREFER;
             case "require", "required", "trust" -> TlsMode.REQUIRE;

@@ -19,14 +19,14 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of well-known tools: constants from {@code known-locks.txt}, and those of {@link Formulas}. */
+/** The keys of well-known tools: constants from {@code known-locks.txt}, and those of {@link ComputedKeys}. */
 public final class Catalogue {
-    private static final int MOST_DATABASES = 10_000;
+    private static final int MAX_CACHED_DATABASES = 10_000;
 
     private final Map<String, Policy> policies = new HashMap<>();
 
     /** Computing a database's keys takes a dozen digests, too many to repeat for each new holder. */
-    private final Map<String, Formulas> formulasByDatabase = new ConcurrentHashMap<>();
+    private final Map<String, ComputedKeys> computedByDatabase = new ConcurrentHashMap<>();
 
     private final RuleList onPostgres;
     private final RuleList onMysql;
@@ -94,13 +94,14 @@ public final class Catalogue {
         }
         boolean named = form == Key.Form.FOLDED_NAME || form == Key.Form.CUT_NAME;
         Function<Key, @Nullable Policy> constants = (named ? onMysql : onPostgres).forHolder(holder, form);
-        if (formulasByDatabase.size() > MOST_DATABASES) {
-            formulasByDatabase.clear();
+        if (computedByDatabase.size() > MAX_CACHED_DATABASES) {
+            computedByDatabase.clear();
         }
-        Formulas formulas = formulasByDatabase.computeIfAbsent(named ? "" : holder.database(), Formulas::new);
+        ComputedKeys computedKeys =
+                computedByDatabase.computeIfAbsent(named ? "" : holder.database(), ComputedKeys::new);
         return key -> {
             Policy constant = constants.apply(key);
-            String computed = constant == null ? formulas.nameOf(key) : null;
+            String computed = constant == null ? computedKeys.nameOf(key) : null;
             return computed == null ? constant : policies.get(computed);
         };
     }

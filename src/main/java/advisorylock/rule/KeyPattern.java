@@ -18,11 +18,11 @@ public final class KeyPattern {
 
     private final Map<Key.Form, Glob> globs = new EnumMap<>(Key.Form.class);
     private final Set<Key> keys = new HashSet<>();
-    private @Nullable String postgresObjection;
+    private @Nullable String whyNotOnPostgres;
 
     public KeyPattern(String text) {
-        addName(Key.Form.FOLDED_NAME, ShownNames.onMysql(text));
-        addName(Key.Form.CUT_NAME, ShownNames.onMariadb(text));
+        addName(Key.Form.FOLDED_NAME, MysqlNames.onMysql(text));
+        addName(Key.Form.CUT_NAME, MysqlNames.onMariadb(text));
         globs.put(Key.Form.SERVICE, new Glob(text));
         addNumbers(text);
     }
@@ -40,10 +40,10 @@ public final class KeyPattern {
         Matcher numeric = Numeric.PATTERN.matcher(text);
         if (!numeric.matches()) {
             if (Numeric.FROM_SOURCE_CODE.matcher(text).matches()) {
-                postgresObjection =
+                whyNotOnPostgres =
                         "this would be hashed as text; write a PostgreSQL key in plain decimal, a pair as \"1,2\", and hashtext('job') as job";
             } else if (text.contains("*")) {
-                postgresObjection = "PostgreSQL keeps only the hash of a text key, so a wildcard cannot match it";
+                whyNotOnPostgres = "PostgreSQL keeps only the hash of a text key, so a wildcard cannot match it";
             } else {
                 keys.add(Key.number(HashText.hash(text)));
                 keys.add(Key.number(HashText.extended(text)));
@@ -67,7 +67,7 @@ public final class KeyPattern {
                                 : Key.pair(Integer.parseInt(first), Integer.parseInt(second)));
             }
         } catch (NumberFormatException e) {
-            postgresObjection = second == null
+            whyNotOnPostgres = second == null
                     ? "a PostgreSQL key is a signed 64-bit number, and this one is out of range"
                     : "each half of a PostgreSQL pair is a signed 32-bit number (pg_locks shows -1 as 4294967295)";
         }
@@ -78,8 +78,8 @@ public final class KeyPattern {
     }
 
     /** Why this can match nothing on PostgreSQL, if so. */
-    public Optional<String> postgresObjection() {
-        return Optional.ofNullable(postgresObjection);
+    public Optional<String> whyNotOnPostgres() {
+        return Optional.ofNullable(whyNotOnPostgres);
     }
 
     /** The keys that it names outright. */

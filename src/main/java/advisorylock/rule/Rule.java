@@ -18,7 +18,7 @@ public record Rule(Policy policy, KeyPattern key, Glob database, Glob user, Glob
             return false;
         }
         boolean onPostgres = engines.contains(Engine.POSTGRESQL);
-        if (engines.size() == 1 && onPostgres && later.key.postgresObjection().isPresent()) {
+        if (engines.size() == 1 && onPostgres && later.key.whyNotOnPostgres().isPresent()) {
             // It is meant for an engine that is not configured yet.
             return key.covers(later.key, Key.Form.FOLDED_NAME);
         }

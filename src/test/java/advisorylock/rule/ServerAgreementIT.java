@@ -48,7 +48,7 @@ class ServerAgreementIT {
         try (Server server = launcher.shared()) {
             String folded = server.query("SELECT LOWER(CONVERT(X'"
                     + HexFormat.of().formatHex(all.getBytes(UTF_8)) + "' USING utf8) COLLATE utf8_general_ci)");
-            assertThat(ShownNames.onMysql(all)).isEqualTo(folded);
+            assertThat(MysqlNames.onMysql(all)).isEqualTo(folded);
         }
     }
 }

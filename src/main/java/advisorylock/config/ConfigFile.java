@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A configuration's text, parsed without fetching anything, and the errors found in it so far. */
-final class Document {
+final class ConfigFile {
     /** Stands in for a variable that is not set, which has been reported. No real variable can contain a NUL. */
     static final String UNSET = "\0unset";
 
@@ -56,23 +56,23 @@ final class Document {
 
     private record Mistake(int line, String message) {}
 
-    Document(String name, Path directory, String text) {
+    ConfigFile(String name, Path directory, String text) {
         this.name = name;
         this.directory = directory;
         this.text = text;
     }
 
     /** The library's own messages quote the text around a mistake, which may be a password, so none is passed on. */
-    Section parse(Map<String, String> environment, String... topLevelKeys) throws InvalidConfiguration {
+    ConfigNode parse(Map<String, String> environment, String... topLevelKeys) throws InvalidConfiguration {
         refuseIfTooLargeForHeap();
         lines = List.of(text.split("\n", -1));
         try {
             Config parsed = ConfigFactory.parseString(
                     text,
                     ConfigParseOptions.defaults().setSyntax(ConfigSyntax.CONF).setIncluder(new NoIncludes()));
-            ConfigObject defaults = ConfigFactory.parseResources(Document.class, "/reference.conf")
+            ConfigObject defaults = ConfigFactory.parseResources(ConfigFile.class, "/reference.conf")
                     .root();
-            new Section(this, "", parsed.root(), defaults, 1).allowOnly(topLevelKeys);
+            new ConfigNode(this, "", parsed.root(), defaults, 1).allowOnly(topLevelKeys);
             for (String key : parsed.root().keySet()) {
                 parsed = List.of(topLevelKeys).contains(key) || mistakes.size() > MAX_ERRORS
                         ? parsed
@@ -86,7 +86,7 @@ final class Document {
                         0,
                         "more than " + MAX_REFERENCES + " substitutions refer to other settings; write the values out");
             }
-            return new Section(this, "", resolve(parsed, new HashMap<>(environment)), defaults, 1);
+            return new ConfigNode(this, "", resolve(parsed, new HashMap<>(environment)), defaults, 1);
         } catch (ConfigException e) {
             throw fatal(
                     lineOf(e),

@@ -4,7 +4,7 @@ import advisorylock.lock.Key;
 import java.util.Arrays;
 
 /** How each server shows the name that an application passed to {@code GET_LOCK}. */
-final class ShownNames {
+final class MysqlNames {
 
     /** First and last of each run of characters that MySQL lower-cases. Its table is far older than Java's. */
     private static final int[] FOLDED_RANGES = {
@@ -13,7 +13,7 @@ final class ShownNames {
         0x1F08, 0x212B, 0x2160, 0x216F, 0x24B6, 0x24CF, 0xFF21, 0xFF3A
     };
 
-    private ShownNames() {}
+    private MysqlNames() {}
 
     static String onMysql(String name) {
         StringBuilder shown = new StringBuilder(name.length());

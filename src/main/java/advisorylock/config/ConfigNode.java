@@ -19,20 +19,20 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One object of a configuration. A value that cannot be used is recorded as an error, and reads as absent. */
-final class Section {
+final class ConfigNode {
     private static final ConfigObject EMPTY = ConfigFactory.empty().root();
     private static final Pattern QUOTED_SUBSTITUTION = Pattern.compile("\\$\\{\\??[A-Za-z_][\\w.]*+}");
 
     /** A longer line was not typed, and searching it for each of its values would take quadratic time. */
     private static final int LONGEST_EXAMINED_LINE = 10_000;
 
-    private final Document document;
+    private final ConfigFile document;
     private final String path;
     private final ConfigObject values;
     private final ConfigObject defaults;
     private final int line;
 
-    Section(Document document, String path, ConfigObject values, ConfigObject defaults, int line) {
+    ConfigNode(ConfigFile document, String path, ConfigObject values, ConfigObject defaults, int line) {
         this.document = document;
         this.path = path;
         this.values = values;
@@ -40,11 +40,11 @@ final class Section {
         this.line = line;
     }
 
-    Section allowOnly(String... keys) {
+    ConfigNode allowOnly(String... keys) {
         List<String> allowed = List.of(keys);
         for (String key : values.keySet()) {
             if (!allowed.contains(key)) {
-                Optional<String> near = Spelling.nearest(key, allowed);
+                Optional<String> near = ValueParsers.nearest(key, allowed);
                 String hint = near.map(meant -> "did you mean " + meant + "?")
                         .orElseGet(() -> "the settings here are " + String.join(", ", allowed));
                 document.error(
@@ -120,7 +120,7 @@ final class Section {
     <T> Optional<T> optional(String key, Function<String, T> parser) {
         boolean usable = has(key)
                 && !(requireNonNull(values.get(key)).unwrapped() instanceof String text
-                        && text.contains(Document.UNSET));
+                        && text.contains(ConfigFile.UNSET));
         return usable ? attempt(key, () -> parser.apply(text(key))) : Optional.empty();
     }
 
@@ -139,7 +139,7 @@ final class Section {
 
     /** The name of a cluster or a lock, which becomes a label's value. */
     Optional<String> name() {
-        return required("name", Spelling::label);
+        return required("name", ValueParsers::label);
     }
 
     /** The objects of a list are read by {@link #list}; this reads a list of plain values. */
@@ -147,7 +147,7 @@ final class Section {
         List<T> parsed = new ArrayList<>();
         if (values.get(key) instanceof ConfigList list) {
             for (ConfigValue entry : list) {
-                new Section(document, path, entry.atKey(key).root(), EMPTY, lineOf(key))
+                new ConfigNode(document, path, entry.atKey(key).root(), EMPTY, lineOf(key))
                         .optional(key, parser)
                         .ifPresent(parsed::add);
             }
@@ -168,12 +168,12 @@ final class Section {
         return document.resolve(file.strip());
     }
 
-    Section section(String key, String... keys) {
+    ConfigNode section(String key, String... keys) {
         ConfigValue value = values.get(key);
         if (value != null && !(value instanceof ConfigObject)) {
             error(key, "write an object, such as " + key + " { " + keys[0] + " = ... }");
         }
-        return new Section(
+        return new ConfigNode(
                         document,
                         path + key + ".",
                         value instanceof ConfigObject object ? object : EMPTY,
@@ -183,11 +183,11 @@ final class Section {
     }
 
     /** The objects of a list, whose keys are still to be checked. */
-    List<Section> list(String key) {
-        List<Section> sections = new ArrayList<>();
+    List<ConfigNode> list(String key) {
+        List<ConfigNode> sections = new ArrayList<>();
         if (values.get(key) instanceof ConfigList list && list.stream().allMatch(ConfigObject.class::isInstance)) {
             for (ConfigValue entry : list) {
-                sections.add(new Section(
+                sections.add(new ConfigNode(
                         document,
                         path + key + "[" + sections.size() + "].",
                         (ConfigObject) entry,

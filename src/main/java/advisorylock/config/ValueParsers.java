@@ -12,14 +12,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Words and quantities as people type them. */
-final class Spelling {
+final class ValueParsers {
     private static final Pattern DURATION_PART = Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)\\h*+([a-z]++)[\\h,]*+");
     private static final Pattern WHOLE_NUMBER = Pattern.compile("[-+]?(?:\\d{1,15}|\\d{1,3}(?:[_,\\h]\\d{3}){1,4})");
 
-    private Spelling() {}
+    private ValueParsers() {}
 
     /** Without letter case, hyphens and underscores. */
-    static String plain(String word) {
+    static String normalized(String word) {
         return word.strip().toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
     }
 
@@ -31,8 +31,8 @@ final class Spelling {
         return text.strip();
     }
 
-    static boolean truth(String text) {
-        return switch (plain(text)) {
+    static boolean trueOrFalse(String text) {
+        return switch (normalized(text)) {
             case "true", "yes", "on", "1" -> true;
             case "false", "no", "off", "0" -> false;
             default -> throw new BadValue("write true or false");
@@ -51,7 +51,7 @@ final class Spelling {
 
     static <E extends Enum<E>> E oneOf(String text, List<E> choices) {
         return choices.stream()
-                .filter(choice -> plain(choice.name()).equals(plain(text)))
+                .filter(choice -> normalized(choice.name()).equals(normalized(text)))
                 .findFirst()
                 .orElseThrow(() -> new BadValue("write one of "
                         + choices.stream()
@@ -97,11 +97,11 @@ final class Spelling {
 
     /** The choice that a misspelt word most likely means. */
     static Optional<String> nearest(String word, List<String> choices) {
-        String typed = plain(word.substring(0, Math.min(word.length(), 40)));
+        String typed = normalized(word.substring(0, Math.min(word.length(), 40)));
         return choices.stream()
-                .filter(choice -> edits(typed, plain(choice)) <= Math.max(2, choice.length() / 3)
-                        || (typed.length() > 3 && typed.startsWith(plain(choice))))
-                .min(Comparator.comparingInt(choice -> edits(typed, plain(choice))));
+                .filter(choice -> edits(typed, normalized(choice)) <= Math.max(2, choice.length() / 3)
+                        || (typed.length() > 3 && typed.startsWith(normalized(choice))))
+                .min(Comparator.comparingInt(choice -> edits(typed, normalized(choice))));
     }
 
     private static int edits(String from, String to) {

@@ -15,7 +15,7 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises the keys that tools compute from a database's or a table's name. */
-final class Formulas {
+final class ComputedKeys {
     private static final long FLYWAY_BASE = 77431708279161L;
     private static final long RAILS_SALT = 2053462845L;
     private static final long SQLX_SALT = 1026731422L;
@@ -45,7 +45,7 @@ final class Formulas {
     private final List<Computed> computed;
     private final long[] computedKeys;
 
-    Formulas(String database) {
+    ComputedKeys(String database) {
         computed = fromDatabaseName(database).stream()
                 .sorted(Comparator.comparingLong(Computed::key))
                 .toList();
