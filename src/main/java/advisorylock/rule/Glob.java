@@ -1,9 +1,5 @@
 package advisorylock.rule;
 
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
-
 /** A pattern in which only {@code *} is special. */
 public final class Glob {
     public static final Glob ANY = new Glob("*");
@@ -47,16 +43,11 @@ public final class Glob {
         return literals.length == 1;
     }
 
-    /** Text that every match contains. */
-    String longestLiteral() {
-        return Collections.max(Arrays.asList(literals), Comparator.comparingInt(String::length));
-    }
-
-    private String prefix() {
+    String prefix() {
         return literals[0];
     }
 
-    private String suffix() {
+    String suffix() {
         return literals[literals.length - 1];
     }
 }

@@ -92,6 +92,11 @@ public final class KeyPattern {
         return globs;
     }
 
+    boolean matchesEvery(Key.Form form) {
+        Glob glob = globs.get(form);
+        return glob != null && glob.matchesEverything();
+    }
+
     /** Whether this matches every key of the form that the other does. */
     boolean covers(KeyPattern other, Key.Form form) {
         Glob mine = globs.get(form);
