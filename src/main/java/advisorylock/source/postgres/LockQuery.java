@@ -8,9 +8,9 @@ import advisorylock.lock.Clock;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
 import advisorylock.lock.PackedKeys;
-import advisorylock.source.postgres.Snapshot.Backend;
-import advisorylock.source.postgres.Snapshot.Group;
-import advisorylock.source.postgres.Snapshot.Oddity;
+import advisorylock.source.postgres.LockRows.Backend;
+import advisorylock.source.postgres.LockRows.Group;
+import advisorylock.source.postgres.LockRows.WaitOrPrepared;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -119,8 +119,8 @@ final class LockQuery {
         return settings.timeout().equals(wanted.timeout()) && settings.maxLocks() == wanted.maxLocks();
     }
 
-    Snapshot run(Connection connection) throws SQLException {
-        Snapshot snapshot = fewGroups ? run(connection, sqlByPid, true) : null;
+    LockRows run(Connection connection) throws SQLException {
+        LockRows snapshot = fewGroups ? run(connection, sqlByPid, true) : null;
         if (snapshot == null || snapshot.checkpointerStart() == 0) {
             // After a crash behind a pooler, the checkpointer has another pid.
             snapshot = run(connection, sql, true);
@@ -130,7 +130,7 @@ final class LockQuery {
     }
 
     /** Also works where a full lock table keeps the server from checking our role. */
-    Snapshot runWithoutActivity(Connection connection) throws SQLException {
+    LockRows runWithoutActivity(Connection connection) throws SQLException {
         return run(connection, sql("min(database::int8) AS database,", "l.database", ""), false);
     }
 
@@ -141,7 +141,7 @@ final class LockQuery {
         }
     }
 
-    private Snapshot run(Connection connection, String text, boolean withActivity) throws SQLException {
+    private LockRows run(Connection connection, String text, boolean withActivity) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(text)) {
             if (direct) {
                 // Plans once and answers in binary. Named statements would break through a pooler.
@@ -181,17 +181,17 @@ final class LockQuery {
                                     : new Backend(row.getLong(8), 0, 0, "", "", false, "", 0, 0, 0, ""));
                 }
             }
-            return new Snapshot(
+            return new LockRows(
                     startedAt, finishedAt, now, serverStart, checkpointerStart, primary, capacity, groups, backends);
         }
     }
 
     private static Group group(ResultSet row) throws SQLException {
         String odd = row.getString(6);
-        Oddity oddity = null;
+        WaitOrPrepared oddity = null;
         if (odd != null) {
             String[] fields = odd.split(" ", -1);
-            oddity = new Oddity(
+            oddity = new WaitOrPrepared(
                     fields[0], fields[1].equals("t"), numberOrZero(fields[2]), numberOrZero(fields[3]), fields[4]);
         }
         int size = row.getInt(5);

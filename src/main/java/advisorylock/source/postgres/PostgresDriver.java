@@ -80,7 +80,7 @@ public final class PostgresDriver implements EngineDriver {
                                 Reason.CONNECT,
                                 message,
                                 "Name an existing database in url. Any will do: locks in all of them are seen.");
-                    case "42501" -> PostgresStatements.denied(message, endpoint);
+                    case "42501" -> GrantAdvice.denied(message, endpoint);
                     case "28000", "28P01" -> {
                         boolean plainRefused = endpoint.tlsMode() == Endpoint.TlsMode.DISABLE
                                 && (message.contains("no encryption") || message.contains("SSL off"));

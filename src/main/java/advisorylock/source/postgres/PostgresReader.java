@@ -19,12 +19,12 @@ final class PostgresReader implements LockReader {
     private static final int OLDEST_VERSION = 13;
 
     private final Clock clock;
-    private final Names names;
+    private final OidNames names;
     private @Nullable LockQuery query;
 
     PostgresReader(Clock clock, @Nullable PostgresReader previous) {
         this.clock = clock;
-        names = previous == null ? new Names() : previous.names;
+        names = previous == null ? new OidNames() : previous.names;
     }
 
     @Override
@@ -42,14 +42,14 @@ final class PostgresReader implements LockReader {
             query = new LockQuery(major, settings, clock);
         }
         List<Problem> problems = new ArrayList<>();
-        Snapshot snapshot;
+        LockRows snapshot;
         try {
             snapshot = query.run(connection);
         } catch (SQLException e) {
             noteIfTableFull(e, problems);
             snapshot = query.runWithoutActivity(connection);
         }
-        Surroundings surroundings = new Surroundings();
+        FollowUpQueries surroundings = new FollowUpQueries();
         try {
             if (problems.isEmpty()) {
                 surroundings.read(queries, snapshot);
@@ -61,10 +61,7 @@ final class PostgresReader implements LockReader {
         } catch (SQLException e) {
             noteIfTableFull(e, problems);
         }
-        surroundings
-                .roleWithoutStatistics()
-                .map(PostgresStatements::missingStatistics)
-                .ifPresent(problems::add);
+        surroundings.roleWithoutStatistics().map(GrantAdvice::missingStatistics).ifPresent(problems::add);
         if (snapshot.isTruncated()) {
             problems.add(Problem.truncated(settings.maxLocks()));
         }

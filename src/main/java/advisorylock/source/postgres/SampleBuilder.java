@@ -17,9 +17,9 @@ import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
 import advisorylock.lock.SqlText;
 import advisorylock.lock.Wait;
-import advisorylock.source.postgres.Snapshot.Backend;
-import advisorylock.source.postgres.Snapshot.Group;
-import advisorylock.source.postgres.Snapshot.Oddity;
+import advisorylock.source.postgres.LockRows.Backend;
+import advisorylock.source.postgres.LockRows.Group;
+import advisorylock.source.postgres.LockRows.WaitOrPrepared;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -42,19 +42,19 @@ final class SampleBuilder {
 
     private record ClaimId(long slot, Mode mode, Key.Form form) {}
 
-    private final Snapshot snapshot;
-    private final Surroundings surroundings;
-    private final Names names;
+    private final LockRows snapshot;
+    private final FollowUpQueries surroundings;
+    private final OidNames names;
     private final Map<Long, Group> waitByPid = new HashMap<>();
     private final Map<String, Long> xidByTransaction = new HashMap<>();
     private final Map<Long, String> transactionByPid = new HashMap<>();
 
-    SampleBuilder(Snapshot snapshot, Surroundings surroundings, Names names) {
+    SampleBuilder(LockRows snapshot, FollowUpQueries surroundings, OidNames names) {
         this.snapshot = snapshot;
         this.surroundings = surroundings;
         this.names = names;
         for (Group group : snapshot.groups()) {
-            Oddity oddity = group.oddity();
+            WaitOrPrepared oddity = group.oddity();
             transactionByPid.put(group.pid(), group.transaction());
             if (oddity != null && !oddity.granted()) {
                 waitByPid.put(group.pid(), group);
@@ -127,7 +127,7 @@ final class SampleBuilder {
     }
 
     private Wait waitOf(Session session, Group group) {
-        Oddity oddity = requireNonNull(group.oddity());
+        WaitOrPrepared oddity = requireNonNull(group.oddity());
         Wait.Target target = group.isAdvisory()
                 ? new Wait.ForKey(group.grants().get(0).key(), group.mode())
                 : new Wait.BehindSessions(surroundings.blockersOf(group).stream()
@@ -135,13 +135,14 @@ final class SampleBuilder {
                         .toList());
         String attempt = oddity.target() + " " + group.transaction() + " "
                 + session.activity().progress();
-        return new Wait(session, target, attempt, Surroundings.waitedAtMost(snapshot, group), oddity.waitStart() != 0);
+        return new Wait(
+                session, target, attempt, FollowUpQueries.waitedAtMost(snapshot, group), oddity.waitStart() != 0);
     }
 
     /** Null if it has ended since the locks were read. */
     private @Nullable Holder preparedHolder(Group group) {
         Long xid = xidByTransaction.get(group.transaction());
-        Surroundings.Prepared prepared = xid == null ? null : surroundings.prepared(xid);
+        FollowUpQueries.Prepared prepared = xid == null ? null : surroundings.prepared(xid);
         if (xid == null || prepared == null) {
             return null;
         }

@@ -3,7 +3,7 @@ package advisorylock.source.postgres;
 import static java.util.Objects.requireNonNull;
 
 import advisorylock.lock.Evidence;
-import advisorylock.source.postgres.Snapshot.Group;
+import advisorylock.source.postgres.LockRows.Group;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What a snapshot only sometimes raises, and a further query answers. */
-final class Surroundings {
+final class FollowUpQueries {
 
     /** Each call of pg_blocking_pids locks the lock manager, so brief waits are not asked about, nor very many. */
     private static final long SHORTEST_TRACED_WAIT = TimeUnit.MILLISECONDS.toNanos(250);
@@ -31,7 +31,7 @@ final class Surroundings {
     private @Nullable String roleWithoutStatistics;
     private boolean complete;
 
-    void read(Queries queries, Snapshot snapshot) throws SQLException {
+    void read(Queries queries, LockRows snapshot) throws SQLException {
         if (snapshot.checkpointerStart() == 0) {
             boolean hidden = snapshot.backends().values().stream().anyMatch(backend -> backend.start() == 0);
             queries.forEachRow(
@@ -61,7 +61,7 @@ final class Surroundings {
     }
 
     /** The longest wait for each thing, other than an advisory lock, that is waited for. */
-    private static Set<Long> waitsToTrace(Snapshot snapshot) {
+    private static Set<Long> waitsToTrace(LockRows snapshot) {
         Set<String> targets = new HashSet<>();
         return snapshot.groups().stream()
                 .filter(group -> !group.isGranted()
@@ -76,9 +76,9 @@ final class Surroundings {
     }
 
     /** Exact from version 14 on; before that, the age of the statement. */
-    static long waitedAtMost(Snapshot snapshot, Group wait) {
+    static long waitedAtMost(LockRows snapshot, Group wait) {
         long start = requireNonNull(wait.oddity()).waitStart();
-        Snapshot.Backend backend = snapshot.backends().get(wait.pid());
+        LockRows.Backend backend = snapshot.backends().get(wait.pid());
         if (start == 0 && backend != null) {
             start = backend.queryStart();
         }

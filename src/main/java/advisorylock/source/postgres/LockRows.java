@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param checkpointerStart changes when the server recovers from a backend's crash, which its start time does not
  * @param backends by pid
  */
-record Snapshot(
+record LockRows(
         long startedAt,
         long finishedAt,
         long now,
@@ -38,7 +38,7 @@ record Snapshot(
             Mode mode,
             int size,
             List<Acquisition> grants,
-            @Nullable Oddity oddity) {
+            @Nullable WaitOrPrepared oddity) {
 
         boolean isGranted() {
             return oddity == null || oddity.granted;
@@ -50,7 +50,7 @@ record Snapshot(
     }
 
     /** More about a lock that is waited for, or that belongs to a prepared transaction. */
-    record Oddity(String type, boolean granted, long xid, long waitStart, String target) {}
+    record WaitOrPrepared(String type, boolean granted, long xid, long waitStart, String target) {}
 
     /** A row of {@code pg_stat_activity}. The leader is 0 unless this is a parallel worker. */
     record Backend(

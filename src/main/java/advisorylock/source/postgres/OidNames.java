@@ -5,21 +5,21 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The names of databases and roles, which a full lock table would hide if they were read in each sample. */
-final class Names {
+final class OidNames {
     private final Map<Long, String> databases = new HashMap<>();
     private final Map<Long, String> roles = new HashMap<>();
 
-    boolean lacksAnyOf(Snapshot snapshot) {
+    boolean lacksAnyOf(LockRows snapshot) {
         return snapshot.backends().values().stream()
                 .anyMatch(backend -> !databases.containsKey(backend.database()) || !roles.containsKey(backend.role()));
     }
 
     /** Reads every database, and the roles that are connected, since one of those may be the next to fill the table. */
-    void refresh(Queries queries, Snapshot snapshot) throws SQLException {
+    void refresh(Queries queries, LockRows snapshot) throws SQLException {
         Map<Long, String> newDatabases = new HashMap<>();
         Map<Long, String> newRoles = new HashMap<>();
         // What has been dropped stays nameless, and is not asked for again.
-        for (Snapshot.Backend backend : snapshot.backends().values()) {
+        for (LockRows.Backend backend : snapshot.backends().values()) {
             newDatabases.put(backend.database(), "");
             newRoles.put(backend.role(), "");
         }

@@ -9,11 +9,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** SQL for an operator to run. The exporter only prints it. */
-final class PostgresStatements {
+final class GrantAdvice {
 
     private static final Pattern DENIED = Pattern.compile("permission denied for (view|table|function) (\\w+)");
 
-    private PostgresStatements() {}
+    private GrantAdvice() {}
 
     static Problem missingStatistics(String role) {
         return new Problem(
