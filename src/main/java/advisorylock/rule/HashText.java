@@ -10,18 +10,18 @@ import java.util.Arrays;
  * PostgreSQL's {@code hashtext(text)} and {@code hashtextextended(text, 0)}: Bob Jenkins's lookup3, as a little-endian
  * server computes it in a UTF-8 database.
  */
-final class HashText {
+public final class HashText {
     private static final int[] MIX_ROTATIONS = {4, 6, 8, 16, 19, 4};
     private static final int[] FINAL_ROTATIONS = {14, 11, 25, 16, 4, 14, 24};
     private static final int BLOCK_BYTES = 12;
 
     private HashText() {}
 
-    static int hash(String text) {
+    public static int hash(String text) {
         return (int) extended(text);
     }
 
-    static long extended(String text) {
+    public static long extended(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         ByteBuffer padded = ByteBuffer.wrap(Arrays.copyOf(bytes, bytes.length + BLOCK_BYTES))
                 .order(ByteOrder.LITTLE_ENDIAN);
