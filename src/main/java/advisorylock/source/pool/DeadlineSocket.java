@@ -9,12 +9,13 @@ import java.net.Proxy;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.net.SocketOption;
 import java.net.SocketTimeoutException;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import jdk.net.ExtendedSocketOptions;
 
 /**
  * A socket on which nothing waits past a deadline. The drivers' own timeouts are not enough: they start again with each
@@ -27,6 +28,9 @@ final class DeadlineSocket extends Socket {
 
     /** A request of this size fits in the kernel's send buffer, so writing it cannot block and needs no timer. */
     private static final int BUFFERED_BYTES = 16 * 1024;
+
+    /** By name, since not every platform has them, nor does a runtime without the module jdk.net. */
+    private static final Set<String> KEEPALIVE_OPTIONS = Set.of("TCP_KEEPIDLE", "TCP_KEEPINTERVAL");
 
     private static final int KEEPALIVE_SECONDS = 5;
 
@@ -115,12 +119,16 @@ final class DeadlineSocket extends Socket {
     }
 
     /** Tells the server that we have left. Keepalives find out if the server's machine goes away meanwhile. */
+    @SuppressWarnings("unchecked") // both options take an Integer
     private void abandon() throws IOException {
         if (!abandoned) {
             shutdownOutput();
             setKeepAlive(true);
-            setOption(ExtendedSocketOptions.TCP_KEEPIDLE, KEEPALIVE_SECONDS);
-            setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, KEEPALIVE_SECONDS);
+            for (SocketOption<?> option : supportedOptions()) {
+                if (KEEPALIVE_OPTIONS.contains(option.name())) {
+                    setOption((SocketOption<Integer>) option, KEEPALIVE_SECONDS);
+                }
+            }
             abandoned = true;
             onAbandoned.accept(this);
         }
