@@ -1,15 +1,13 @@
 package advisorylock.harness;
 
-import com.github.dockerjava.api.DockerClient;
-import com.github.dockerjava.api.model.Bind;
-import com.github.dockerjava.api.model.PortBinding;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
 import org.testcontainers.DockerClientFactory;
-import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.containers.JdbcDatabaseContainer;
+import org.testcontainers.mariadb.MariaDBContainer;
+import org.testcontainers.mysql.MySQLContainer;
+import org.testcontainers.postgresql.PostgreSQLContainer;
 
-/** Runs an official {@code postgres}, {@code mysql} or {@code mariadb} image on a local Docker engine. */
+/** Runs an official {@code postgres}, {@code mysql} or {@code mariadb} image. Tests that would harm it are skipped. */
 record ContainerLauncher(String image) implements Launcher {
     @Override
     public Engine engine() {
@@ -24,7 +22,14 @@ record ContainerLauncher(String image) implements Launcher {
         if (!DockerClientFactory.instance().isDockerAvailable()) {
             throw Coverage.skip("a Docker engine for " + image);
         }
-        return new ContainerInstance();
+        JdbcDatabaseContainer<?> container =
+                switch (engine()) {
+                    case POSTGRESQL -> new PostgreSQLContainer(image);
+                    case MYSQL -> new MySQLContainer(image);
+                    case MARIADB -> new MariaDBContainer(image);
+                };
+        Account admin = Account.admin(engine());
+        return new ContainerInstance(container.withUsername(admin.user()).withPassword(admin.password()));
     }
 
     @Override
@@ -32,46 +37,19 @@ record ContainerLauncher(String image) implements Launcher {
         return "docker:" + image;
     }
 
-    /** Each start is a new container, so that settings can change; a volume carries the data over. */
-    private final class ContainerInstance implements Instance {
-        private final DockerClient docker = DockerClientFactory.lazyClient();
-        private final int port = Scratch.freePort();
-        private final String volume = docker.createVolumeCmd()
-                .withName("advisory-lock-" + UUID.randomUUID())
-                .withLabels(Map.of(
-                        DockerClientFactory.TESTCONTAINERS_LABEL,
-                        "true",
-                        DockerClientFactory.TESTCONTAINERS_LANG_LABEL,
-                        "java",
-                        DockerClientFactory.TESTCONTAINERS_VERSION_LABEL,
-                        DockerClientFactory.TESTCONTAINERS_VERSION,
-                        DockerClientFactory.TESTCONTAINERS_SESSION_ID_LABEL,
-                        DockerClientFactory.SESSION_ID))
-                .exec()
-                .getName();
-        private GenericContainer<?> container = new GenericContainer<>(image);
-
+    private record ContainerInstance(JdbcDatabaseContainer<?> container) implements Instance {
         @Override
         public int port() {
-            return port;
+            return container.getFirstMappedPort();
         }
 
         @Override
         public void start(List<String> settings) {
-            boolean postgres = engine().isPostgres();
-            int innerPort = postgres ? 5432 : 3306;
-            container.stop();
-            container = new GenericContainer<>(image);
-            container.addEnv(
-                    postgres ? "POSTGRES_PASSWORD" : "MYSQL_ROOT_PASSWORD",
-                    Account.admin(engine()).password());
-            container.addEnv("PGDATA", "/data/postgresql");
-            container.addExposedPort(innerPort);
+            if (settings.stream().anyMatch(Scratch::isMentionedIn)) {
+                throw Coverage.skip("an embedded or installed server, which can read the test's files");
+            }
             container.setCommand(
                     settings.stream().map(setting -> "--" + setting).toArray(String[]::new));
-            container.withCreateContainerCmdModifier(create -> create.getHostConfig()
-                    .withPortBindings(PortBinding.parse("127.0.0.1:" + port + ":" + innerPort))
-                    .withBinds(Bind.parse(volume + (postgres ? ":/data" : ":/var/lib/mysql"))));
             container.start();
         }
 
@@ -81,35 +59,8 @@ record ContainerLauncher(String image) implements Launcher {
         }
 
         @Override
-        public void stop(String signal) {
-            docker.killContainerCmd(container.getContainerId())
-                    .withSignal(signal)
-                    .exec();
-            Wait.patiently().until(() -> !isRunning());
-        }
-
-        @Override
-        public void setFrozen(boolean frozen) {
-            if (frozen) {
-                docker.pauseContainerCmd(container.getContainerId()).exec();
-            } else {
-                docker.unpauseContainerCmd(container.getContainerId()).exec();
-            }
-        }
-
-        @Override
-        public void killProcess(long pid) {
-            Unchecked.run(() -> container.execInContainer("sh", "-c", "kill -KILL " + pid));
-        }
-
-        @Override
-        public Instance copyAsStandby() {
-            throw Coverage.skip("an embedded or installed PostgreSQL to make a standby");
-        }
-
-        @Override
-        public ProcessHandle process() {
-            throw Coverage.skip("an embedded or installed server to inspect its process");
+        public LocalInstance local() {
+            throw Coverage.skip("an embedded or installed server, which a test can stop, freeze or copy");
         }
 
         @Override
@@ -120,7 +71,6 @@ record ContainerLauncher(String image) implements Launcher {
         @Override
         public void close() {
             container.stop();
-            docker.removeVolumeCmd(volume).exec();
         }
     }
 }

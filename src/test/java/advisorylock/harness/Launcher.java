@@ -31,24 +31,13 @@ public interface Launcher {
     interface Instance extends AutoCloseable {
         int port();
 
-        /** Returns before the server accepts connections. */
+        /** May return before the server accepts connections. */
         void start(List<String> settings);
 
         boolean isRunning();
 
-        /** Sends a signal that ends the server, and waits for that. */
-        void stop(String signal);
-
-        void setFrozen(boolean frozen);
-
-        /** Kills one of the server's processes, by the id that the server gives it. */
-        void killProcess(long pid);
-
-        /** A copy of this stopped PostgreSQL that starts in standby mode. */
-        Instance copyAsStandby();
-
-        /** The server's main process on this machine. */
-        ProcessHandle process();
+        /** The server as a process on this machine. A test that needs one is skipped on a container. */
+        LocalInstance local();
 
         String log();
 

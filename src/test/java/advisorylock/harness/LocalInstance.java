@@ -39,19 +39,22 @@ final class LocalInstance implements Launcher.Instance {
     }
 
     @Override
-    public void stop(String signal) {
+    public LocalInstance local() {
+        return this;
+    }
+
+    /** Sends a signal that ends the server, and waits for that. */
+    void stop(String signal) {
         child.signalWithDescendants("CONT");
         child.signal(signal);
         child.awaitExit();
     }
 
-    @Override
-    public void setFrozen(boolean frozen) {
+    void setFrozen(boolean frozen) {
         child.signalWithDescendants(frozen ? "STOP" : "CONT");
     }
 
-    @Override
-    public void killProcess(long pid) {
+    void killProcess(long pid) {
         process()
                 .descendants()
                 .filter(descendant -> descendant.pid() == pid)
@@ -60,15 +63,14 @@ final class LocalInstance implements Launcher.Instance {
                 .destroyForcibly();
     }
 
-    @Override
-    public Launcher.Instance copyAsStandby() {
+    /** A copy of this stopped PostgreSQL that starts in standby mode. */
+    LocalInstance copyAsStandby() {
         LocalInstance standby = new LocalInstance(launcher, home);
         ServerAccount.own(Unchecked.get(() -> Files.createFile(standby.home.resolve("data/standby.signal"))));
         return standby;
     }
 
-    @Override
-    public ProcessHandle process() {
+    ProcessHandle process() {
         return child.process();
     }
 

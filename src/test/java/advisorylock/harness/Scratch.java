@@ -79,6 +79,10 @@ public final class Scratch {
         }
     }
 
+    static boolean isMentionedIn(String text) {
+        return text.contains(ROOT.toString());
+    }
+
     static void delete(Path tree) {
         Unchecked.run(() -> {
             try (Stream<Path> paths = Files.walk(tree)) {

@@ -131,13 +131,13 @@ public final class Server implements AutoCloseable {
     }
 
     public void stop() {
-        own().stop(dialect.cleanStopSignal());
+        own().local().stop(dialect.cleanStopSignal());
         dropSessions();
     }
 
     /** Ends the server at once, so that its next start is a crash recovery. */
     public void kill() {
-        own().stop(dialect.crashSignal());
+        own().local().stop(dialect.crashSignal());
         dropSessions();
     }
 
@@ -148,17 +148,17 @@ public final class Server implements AutoCloseable {
 
     /** Suspends the server's processes: its sockets stay open and answer nothing. */
     public void freeze() {
-        own().setFrozen(true);
+        own().local().setFrozen(true);
     }
 
     public void thaw() {
-        own().setFrozen(false);
+        own().local().setFrozen(false);
     }
 
     /** Kills a PostgreSQL backend, upon which the server ends every session and recovers. Waits for that. */
     public void crashBackend(Session victim) {
         Session witness = admin();
-        own().killProcess(victim.id());
+        own().local().killProcess(victim.id());
         Wait.patiently().until(() -> !witness.connection().isValid(0));
         awaitConnections();
     }
@@ -166,7 +166,7 @@ public final class Server implements AutoCloseable {
     /** Starts a streaming standby of this PostgreSQL. This server restarts on the way, so call it first. */
     public Server standby() {
         stop();
-        Server standby = new Server(engine, instance.copyAsStandby(), settings);
+        Server standby = new Server(engine, instance.local().copyAsStandby(), settings);
         start();
         Account admin = Account.admin(engine);
         standby.start("primary_conninfo=host=127.0.0.1 port=%d user=%s password=%s"
@@ -179,7 +179,7 @@ public final class Server implements AutoCloseable {
     }
 
     public ProcessHandle process() {
-        return instance.process();
+        return instance.local().process();
     }
 
     /** The server's log since its latest start. */
