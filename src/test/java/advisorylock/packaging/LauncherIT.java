@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The launcher of a read-only install, in a path with spaces. */
 class LauncherIT {
@@ -70,6 +72,35 @@ class LauncherIT {
                         .stdout())
                 .contains("+UseG1GC", "TieredStopAtLevel=4", "MaxHeapSize=67108864", Archive.VERSION)
                 .doesNotContain("+UseSerialGC");
+    }
+
+    @Test
+    void survivesAJdkThatLacksOneOfItsFlags() throws Exception {
+        Path javaHome = Scratch.directory("later-jdk");
+        Path java = Files.writeString(
+                Files.createDirectory(javaHome.resolve("bin")).resolve("java"), """
+                #!/bin/sh
+                for argument; do
+                  shift
+                  case $argument in -XX:Tier3CompileThreshold=*) argument=-XX:Dropped=1; echo dropped >&2 ;; esac
+                  set -- "$@" "$argument"
+                done
+                exec '%s/bin/java' "$@"
+                """.formatted(System.getProperty("java.home")));
+        assertThat(java.toFile().setExecutable(true)).isTrue();
+
+        Result result = version(javaHome.toString(), "").orFail();
+        assertThat(result.stderr()).contains("dropped");
+        assertThat(result.stdout()).contains(Archive.VERSION);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-XX:MaxRAMPercentge=50", "-Xmz64m", "-Xmx64mb"})
+    void typoInJavaOptsIsRefused(String typo) {
+        Result result = version(System.getProperty("java.home"), typo);
+
+        assertThat(result.exitCode()).isEqualTo(2);
+        assertThat(result.stderr()).contains("JAVA_OPTS", typo.replace("-XX:", ""));
     }
 
     @Test
