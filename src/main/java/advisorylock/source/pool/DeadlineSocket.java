@@ -1,6 +1,5 @@
 package advisorylock.source.pool;
 
-import java.io.FilterInputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -68,7 +67,13 @@ final class DeadlineSocket extends Socket {
 
     @Override
     public InputStream getInputStream() throws IOException {
-        return new FilterInputStream(super.getInputStream()) {
+        InputStream in = super.getInputStream();
+        return new InputStream() {
+            @Override
+            public int available() throws IOException {
+                return in.available();
+            }
+
             @Override
             public int read() throws IOException {
                 byte[] one = new byte[1];

@@ -120,12 +120,7 @@ class MemberDataSource implements DataSource {
     }
 
     private Properties properties(Endpoint endpoint, Deadline deadline) throws LoginFailure {
-        String user;
-        try {
-            user = endpoint.user().reveal();
-        } catch (BadValue e) {
-            throw LoginFailure.unusableFile(Reason.AUTH, e.getMessage(), "user-file");
-        }
+        String user = user(endpoint);
         String password = passwords.password(endpoint, user, deadline);
         // Blanking out a part of the user's name would give away that it is the password.
         passwordToHide = user.contains(password) ? "" : password;
@@ -135,6 +130,20 @@ class MemberDataSource implements DataSource {
         // Always given, or the PostgreSQL driver would read ~/.pgpass.
         properties.setProperty("password", password);
         return properties;
+    }
+
+    private static String user(Endpoint endpoint) throws LoginFailure {
+        String complaint;
+        try {
+            String user = endpoint.user().reveal().strip();
+            if (!user.isEmpty()) {
+                return user;
+            }
+            complaint = endpoint.user().file() + " is empty";
+        } catch (BadValue e) {
+            complaint = String.valueOf(e.getMessage());
+        }
+        throw LoginFailure.unusableFile(Reason.AUTH, complaint, "user-file");
     }
 
     /** The socket of the latest login, which may be closed by now. */
@@ -174,9 +183,10 @@ class MemberDataSource implements DataSource {
     @Override
     public void setLogWriter(PrintWriter out) {}
 
+    /** The seconds for which a pool that shuts down waits for its thread. A login itself ends at its deadline. */
     @Override
     public int getLoginTimeout() {
-        return 0;
+        return 1;
     }
 
     @Override

@@ -31,6 +31,8 @@ public final class MemberPool {
     static {
         // Otherwise each thread that ever borrowed from a pool keeps it alive, also after its member has gone.
         System.setProperty("com.zaxxer.hikari.useWeakReferences", "true");
+        // Housekeeping has nothing to do in these pools, and would wake the process twice a minute for each member.
+        System.setProperty("com.zaxxer.hikari.housekeeping.periodMs", Long.toString(TimeUnit.DAYS.toMillis(1)));
     }
 
     private final ScheduledExecutorService timer;
