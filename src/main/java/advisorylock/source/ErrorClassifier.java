@@ -3,15 +3,18 @@ package advisorylock.source;
 import static java.util.Objects.requireNonNullElse;
 
 import advisorylock.config.Endpoint;
+import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Problem.Reason;
 import advisorylock.source.pool.Deadline;
 import advisorylock.source.pool.LoginFailure;
 import advisorylock.source.pool.MemberPool;
 import java.io.EOFException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.nio.file.NoSuchFileException;
 import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertPathValidatorException;
 import java.security.cert.CertificateException;
@@ -90,8 +93,14 @@ public final class ErrorClassifier {
             Optional<Problem> known =
                     cause instanceof SQLException sql ? driver.explain(sql, endpoint) : Optional.empty();
             if (known.isPresent()) {
-                return known.get();
+                boolean tokenRefused = endpoint.awsIam() != null && known.get().reason() == Reason.AUTH;
+                return tokenRefused ? tokenRefused(known.get().message()) : known.get();
             }
+        }
+        // The one file that a driver reads by itself.
+        if (has(FileNotFoundException.class) || has(NoSuchFileException.class)) {
+            return LoginFailure.unusableFile(Reason.AUTH, "cannot read " + detail, "serverRSAPublicKeyFile in url")
+                    .problem();
         }
         if (timedOut || has(SocketTimeoutException.class)) {
             return timeout("no answer within sampling.timeout");
@@ -136,7 +145,16 @@ public final class ErrorClassifier {
             return new Problem(
                     Reason.TLS,
                     "the server's certificate is not signed by a trusted CA",
-                    "Set tls.ca-file (sslrootcert in a URL) to the PEM file of the CA that signed it.");
+                    "Set tls.ca-file (sslrootcert in a URL) to the PEM file of the CA that signed it. Managed services"
+                            + " and operators often have a CA of their own: that of RDS and Aurora is at"
+                            + " https://truststore.pki.rds.amazonaws.com/global/global-bundle.pem. On a network that you"
+                            + " trust, tls.mode = require without tls.ca-file encrypts but verifies nothing.");
+        }
+        if (has(CertificateException.class) && endpoint.configuredHost().contains("_")) {
+            return new Problem(
+                    Reason.TLS,
+                    "Java cannot verify the host name " + endpoint.configuredHost() + ", because it has an underscore",
+                    "Use a host name without \"_\", or set tls.mode = verify-ca to verify only the CA.");
         }
         if (root() instanceof CertificateException
                 && (detail.contains("matching") || detail.contains("subject alternative"))) {
@@ -149,6 +167,18 @@ public final class ErrorClassifier {
                 Reason.TLS,
                 "the TLS handshake failed: " + detail,
                 "If the server wants a client certificate, set tls.cert-file and tls.key-file. It must offer TLS 1.2 or newer.");
+    }
+
+    private Problem tokenRefused(String message) {
+        String account = endpoint.engine() == Engine.POSTGRESQL
+                ? "has been granted rds_iam"
+                : "is identified with AWSAuthenticationPlugin";
+        return new Problem(
+                Reason.AUTH,
+                message,
+                "Check that IAM authentication is on for the server, that the user " + account
+                        + ", and that the exporter's AWS role may rds-db:connect as that user. The host in url must be"
+                        + " the server's own RDS endpoint, and aws-region its region.");
     }
 
     private Throwable root() {

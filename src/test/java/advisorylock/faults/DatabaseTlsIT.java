@@ -26,7 +26,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Execution(ExecutionMode.CONCURRENT)
 class DatabaseTlsIT {
     private static final Account CERTIFIED = new Account("certified", "certified-secret");
-    private static final String HOSTS = "-Djdk.net.hosts.file=" + Scratch.file("hosts", "127.0.0.1 db.test alias.test");
+    private static final String HOSTS =
+            "-Djdk.net.hosts.file=" + Scratch.file("hosts", "127.0.0.1 db.test alias.test db_1");
 
     private final CertificateAuthority ca = new CertificateAuthority();
     private final CertificateAuthority stranger = new CertificateAuthority();
@@ -41,6 +42,7 @@ class DatabaseTlsIT {
                                         cluster("verified", server, "db.test", trusting(ca.caFile())),
                                         cluster("system_store", server, "db.test"),
                                         cluster("wrong_ca", server, "db.test", trusting(rotatingCa)),
+                                        cluster("underscore", server, "db_1", trusting(ca.caFile())),
                                         cluster("wrong_name", server, "alias.test", trusting(ca.caFile())),
                                         cluster(
                                                 "only_ca",
@@ -68,6 +70,8 @@ class DatabaseTlsIT {
             Stream.of("system_store", "wrong_ca", "only_wrong_ca")
                     .forEach(cluster -> Members.awaitDown(exporter, cluster, "tls", "trusted CA", "tls.ca-file"));
             Members.awaitDown(exporter, "wrong_name", "tls", "alias.test", "tls.mode = verify-ca");
+            Members.awaitDown(exporter, "system_store", "tls", "global-bundle.pem", "tls.mode = require");
+            Members.awaitDown(exporter, "underscore", "tls", "has an underscore", "tls.mode = verify-ca");
             Members.awaitDown(exporter, "plain", "tls", "tls.mode = verify-full");
             // MySQL says only "access denied".
             String reason = server.engine().isPostgres() ? "tls" : "auth";

@@ -22,12 +22,11 @@ record ContainerLauncher(String image) implements Launcher {
         if (!DockerClientFactory.instance().isDockerAvailable()) {
             throw Coverage.skip("a Docker engine for " + image);
         }
-        JdbcDatabaseContainer<?> container =
-                switch (engine()) {
-                    case POSTGRESQL -> new PostgreSQLContainer(image);
-                    case MYSQL -> new MySQLContainer(image);
-                    case MARIADB -> new MariaDBContainer(image);
-                };
+        JdbcDatabaseContainer<?> container = switch (engine()) {
+            case POSTGRESQL -> new PostgreSQLContainer(image);
+            case MYSQL -> new MySQLContainer(image);
+            case MARIADB -> new MariaDBContainer(image);
+        };
         Account admin = Account.admin(engine());
         return new ContainerInstance(container.withUsername(admin.user()).withPassword(admin.password()));
     }

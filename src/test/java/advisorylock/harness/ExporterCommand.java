@@ -78,6 +78,11 @@ public final class ExporterCommand {
         line.addAll(flags);
         ProcessBuilder builder = new ProcessBuilder(line);
         builder.environment().remove("DATA_SOURCE_NAME");
+        // No test may use the developer's own AWS account, or ask the network for one.
+        builder.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
+        builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+        builder.environment().put("AWS_CONFIG_FILE", "/nonexistent");
+        builder.environment().put("AWS_SHARED_CREDENTIALS_FILE", "/nonexistent");
         builder.environment().putAll(environment);
         return builder;
     }

@@ -18,6 +18,7 @@
  *       {@link Session} locks on any engine; {@link PgBouncer} pools; {@link CertificateAuthority} gives it TLS.
  *   <li>The product: {@link ExporterCommand} runs it once or as an {@link Exporter}; {@link Scrape} is its metrics.
  *   <li>Other programs: {@link Programs} finds them, {@link Child} runs them, {@link Prometheus} is one of them.
+ *   <li>AWS: {@link Botocore} signs tokens, and {@link PasswordCatcher} shows what a client logs in with.
  *   <li>A test that lacks a server or a program is skipped through {@link Coverage}, which lists it at the end.
  *   <li>{@link Scratch} hands out files and ports. Files and processes are gone when the JVM ends, also on Ctrl-C.
  * </ul>

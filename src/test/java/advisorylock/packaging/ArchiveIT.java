@@ -45,9 +45,18 @@ class ArchiveIT {
                         rows.stream().map(row -> row.group(1)).toList());
         assertThat(rows)
                 .flatMap(row -> List.of(row.group(2).replace("`", "").split(", ", -1)))
+                .filteredOn(text -> !text.equals("None"))
                 .allSatisfy(
                         text -> assertThat(ARCHIVE.filesIn("licenses/" + text)).isNotEmpty());
         assertThat(ARCHIVE.read("licenses/mysql-connector-j/LICENSE")).contains("Universal FOSS Exception");
+    }
+
+    @Test
+    void librariesStayWithin25Megabytes() {
+        assertThat(ARCHIVE.filesIn("lib").stream()
+                        .mapToLong(jar -> jar.toFile().length())
+                        .sum())
+                .isBetween(1L, 25_000_000L);
     }
 
     @Test

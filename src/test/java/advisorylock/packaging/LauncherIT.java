@@ -77,8 +77,8 @@ class LauncherIT {
     @Test
     void survivesAJdkThatLacksOneOfItsFlags() throws Exception {
         Path javaHome = Scratch.directory("later-jdk");
-        Path java = Files.writeString(
-                Files.createDirectory(javaHome.resolve("bin")).resolve("java"), """
+        Path java =
+                Files.writeString(Files.createDirectory(javaHome.resolve("bin")).resolve("java"), """
                 #!/bin/sh
                 for argument; do
                   shift
@@ -86,7 +86,8 @@ class LauncherIT {
                   set -- "$@" "$argument"
                 done
                 exec '%s/bin/java' "$@"
-                """.formatted(System.getProperty("java.home")));
+                """.formatted(
+                                System.getProperty("java.home")));
         assertThat(java.toFile().setExecutable(true)).isTrue();
 
         Result result = version(javaHome.toString(), "").orFail();

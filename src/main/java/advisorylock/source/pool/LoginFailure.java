@@ -13,7 +13,7 @@ public final class LoginFailure extends SQLException {
         problem = new Problem(reason, message, advice);
     }
 
-    static LoginFailure unusableFile(Reason reason, String message, String setting) {
+    public static LoginFailure unusableFile(Reason reason, String message, String setting) {
         return new LoginFailure(
                 reason,
                 message,

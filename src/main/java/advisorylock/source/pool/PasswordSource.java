@@ -8,8 +8,11 @@ import advisorylock.lock.Problem.Reason;
 public interface PasswordSource {
     String password(Endpoint member, String user, Deadline deadline) throws LoginFailure;
 
-    /** The password that the member's configuration asks for. */
+    /** The password that the member's configuration asks for. The AWS SDK is loaded only if that is a token. */
     static String configured(Endpoint member, String user, Deadline deadline) throws LoginFailure {
+        if (member.awsIam() != null) {
+            return AwsIamTokens.SHARED.password(member, user, deadline);
+        }
         try {
             return member.password().reveal();
         } catch (BadValue e) {
