@@ -10,11 +10,9 @@ import advisorylock.source.pool.Deadline;
 import advisorylock.source.pool.LoginFailure;
 import advisorylock.source.pool.MemberPool;
 import java.io.EOFException;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
-import java.nio.file.NoSuchFileException;
 import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertPathValidatorException;
 import java.security.cert.CertificateException;
@@ -96,11 +94,6 @@ public final class ErrorClassifier {
                 boolean tokenRefused = endpoint.awsIam() != null && known.get().reason() == Reason.AUTH;
                 return tokenRefused ? tokenRefused(known.get().message()) : known.get();
             }
-        }
-        // The one file that a driver reads by itself.
-        if (has(FileNotFoundException.class) || has(NoSuchFileException.class)) {
-            return LoginFailure.unusableFile(Reason.AUTH, "cannot read " + detail, "serverRSAPublicKeyFile in url")
-                    .problem();
         }
         if (timedOut || has(SocketTimeoutException.class)) {
             return timeout("no answer within sampling.timeout");

@@ -1,6 +1,5 @@
 package advisorylock.source.pool;
 
-import advisorylock.config.BadValue;
 import advisorylock.config.Endpoint;
 import advisorylock.config.Endpoint.TlsMode;
 import advisorylock.config.TlsFiles;
@@ -25,11 +24,7 @@ final class ClientTls {
         this.endpoint = endpoint;
         TlsFiles files = endpoint.tlsFiles();
         boolean needsFiles = endpoint.tlsMode() != TlsMode.DISABLE && (verifiesCa() || files.certificate() != null);
-        try {
-            fromFiles = needsFiles ? newContext() : null;
-        } catch (BadValue e) {
-            throw LoginFailure.unusableFile(Reason.TLS, e.getMessage(), "its path under tls");
-        }
+        fromFiles = needsFiles ? LoginFailure.readFile(Reason.TLS, "its path under tls", this::newContext) : null;
     }
 
     private SSLContext newContext() {

@@ -1,8 +1,10 @@
 package advisorylock.source.pool;
 
+import advisorylock.config.BadValue;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Problem.Reason;
 import java.sql.SQLException;
+import java.util.function.Supplier;
 
 /** The exporter could not begin to log in, and knows why. */
 public final class LoginFailure extends SQLException {
@@ -13,11 +15,20 @@ public final class LoginFailure extends SQLException {
         problem = new Problem(reason, message, advice);
     }
 
-    public static LoginFailure unusableFile(Reason reason, String message, String setting) {
+    /** Reads a file that a login needs. A missing one is this member's problem, and no other's. */
+    static <T> T readFile(Reason reason, String setting, Supplier<T> reader) throws LoginFailure {
+        try {
+            return reader.get();
+        } catch (BadValue e) {
+            throw unusableFile(reason, String.valueOf(e.getMessage()), setting);
+        }
+    }
+
+    static LoginFailure unusableFile(Reason reason, String message, String setting) {
         return new LoginFailure(
                 reason,
                 message,
-                "Put the file right, or correct " + setting
+                "Create or repair the file, or correct " + setting
                         + ". The exporter reads the file again at its next attempt, so it needs no restart.");
     }
 

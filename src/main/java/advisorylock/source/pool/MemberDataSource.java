@@ -2,10 +2,11 @@ package advisorylock.source.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import advisorylock.config.BadValue;
 import advisorylock.config.Endpoint;
+import advisorylock.config.Secret;
 import advisorylock.lock.Problem.Reason;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * failure, which with a wrong password would get the account locked.
  */
 class MemberDataSource implements DataSource {
+    private static final String RSA_KEY_FILE = "serverRSAPublicKeyFile";
 
     /** HikariCP works around MySQL's bug 75615 only for a data source with "Mysql" in its class name. */
     static final class ForMysql extends MemberDataSource {
@@ -120,7 +122,16 @@ class MemberDataSource implements DataSource {
     }
 
     private Properties properties(Endpoint endpoint, Deadline deadline) throws LoginFailure {
-        String user = user(endpoint);
+        String user = LoginFailure.readFile(Reason.AUTH, "user-file", endpoint.user()::reveal)
+                .strip();
+        if (user.isEmpty()) {
+            throw LoginFailure.unusableFile(Reason.AUTH, endpoint.user().file() + " is empty", "user-file");
+        }
+        String rsaKeyFile = endpoint.driverOptions().get(RSA_KEY_FILE);
+        if (rsaKeyFile != null) {
+            // The driver reads this file itself, but does not say why that fails.
+            LoginFailure.readFile(Reason.AUTH, RSA_KEY_FILE, new Secret("", Path.of(rsaKeyFile))::reveal);
+        }
         String password = passwords.password(endpoint, user, deadline);
         // Blanking out a part of the user's name would give away that it is the password.
         passwordToHide = user.contains(password) ? "" : password;
@@ -130,20 +141,6 @@ class MemberDataSource implements DataSource {
         // Always given, or the PostgreSQL driver would read ~/.pgpass.
         properties.setProperty("password", password);
         return properties;
-    }
-
-    private static String user(Endpoint endpoint) throws LoginFailure {
-        String complaint;
-        try {
-            String user = endpoint.user().reveal().strip();
-            if (!user.isEmpty()) {
-                return user;
-            }
-            complaint = endpoint.user().file() + " is empty";
-        } catch (BadValue e) {
-            complaint = String.valueOf(e.getMessage());
-        }
-        throw LoginFailure.unusableFile(Reason.AUTH, complaint, "user-file");
     }
 
     /** The socket of the latest login, which may be closed by now. */

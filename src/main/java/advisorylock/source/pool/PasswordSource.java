@@ -1,6 +1,5 @@
 package advisorylock.source.pool;
 
-import advisorylock.config.BadValue;
 import advisorylock.config.Endpoint;
 import advisorylock.lock.Problem.Reason;
 
@@ -10,13 +9,8 @@ public interface PasswordSource {
 
     /** The password that the member's configuration asks for. The AWS SDK is loaded only if that is a token. */
     static String configured(Endpoint member, String user, Deadline deadline) throws LoginFailure {
-        if (member.awsIam() != null) {
-            return AwsIamTokens.SHARED.password(member, user, deadline);
-        }
-        try {
-            return member.password().reveal();
-        } catch (BadValue e) {
-            throw LoginFailure.unusableFile(Reason.AUTH, e.getMessage(), "password-file");
-        }
+        return member.awsIam() != null
+                ? AwsIamTokens.SHARED.password(member, user, deadline)
+                : LoginFailure.readFile(Reason.AUTH, "password-file", member.password()::reveal);
     }
 }
