@@ -10,8 +10,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    private static final List<String> LAYERS =
-            List.of("lock", "rule", "config", "source", "track", "report", "metrics", "web", "daemon", "cli");
+    private static final List<String> LAYERS = List.of(
+            "lock", "rule", "config", "source", "track", "report", "storage", "metrics", "web", "daemon", "cli");
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("advisorylock");

@@ -5,6 +5,7 @@ import advisorylock.daemon.OneShotSample;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Text;
+import advisorylock.report.Humanize;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Totals;
 import java.io.PrintWriter;
@@ -54,8 +55,8 @@ final class CheckOutput {
                                         ? "primary"
                                         : server.engine() == Engine.POSTGRESQL ? "standby" : "read-only replica")
                                 + ", " + visit.transport()));
-        member.findings().ifPresent(findings -> {
-            List<Totals> totals = member.locks().stream()
+        member.locks().ifPresent(findings -> {
+            List<Totals> totals = member.policies().stream()
                     .map(lock -> findings.totals(lock.name()))
                     .toList();
             line(

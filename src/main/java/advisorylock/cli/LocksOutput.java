@@ -5,12 +5,12 @@ import advisorylock.lock.Mode;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Session;
 import advisorylock.lock.Text;
-import advisorylock.report.AdminSql;
+import advisorylock.report.Advice;
 import advisorylock.report.Hold;
+import advisorylock.report.Humanize;
 import advisorylock.report.MemberLocks;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Report;
-import advisorylock.report.Waiter;
 import advisorylock.track.Ages;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -78,9 +78,9 @@ final class LocksOutput {
         for (Report.Row row : rows) {
             Hold hold = row.hold();
             String key = hold.acquisition().key().text()
-                    + (hold.resource().database().isEmpty()
+                    + (hold.key().database().isEmpty()
                             ? ""
-                            : " in " + hold.resource().database());
+                            : " in " + hold.key().database());
             table.add(cells(
                     List.of(
                             hold.lock(),
@@ -92,20 +92,21 @@ final class LocksOutput {
                     Text.lower(hold.group().diagnosis()),
                     row.member().cluster(),
                     row.member().name()));
-            hold.waiters().stream()
+            hold.group().contention().waiters().stream()
                     .limit(MOST_WAITERS)
                     .forEach(waiter -> table.add(cells(
                             List.of(
                                     "  waiter",
                                     "",
-                                    Humanize.age(waiter.age()),
+                                    Humanize.age(waiter.ageNanos()),
                                     (waiter.overdue() ? "OVERDUE" : "waiting") + shared(waiter.mode())),
                             waiter.session(),
                             "",
                             "",
                             "")));
-            if (hold.waiters().size() > MOST_WAITERS) {
-                table.add(List.of("  and " + (hold.waiters().size() - MOST_WAITERS) + " more"));
+            if (hold.group().contention().waiters().size() > MOST_WAITERS) {
+                table.add(
+                        List.of("  and " + (hold.group().contention().waiters().size() - MOST_WAITERS) + " more"));
             }
         }
         int[] widths = new int[HEADINGS.size()];
@@ -146,7 +147,7 @@ final class LocksOutput {
         return (hold.group().isOverdue() ? "OVERDUE" : hold.group().policy().hasLimits() ? "held" : "leader")
                 + shared(hold.group().mode())
                 + (row.duplicated() ? ", DUPLICATED" : "")
-                + (hold.blockedAge() > 0 ? ", blocks others for " + Humanize.age(hold.blockedAge()) : "");
+                + (hold.blockedAgeNanos() > 0 ? ", blocks others for " + Humanize.age(hold.blockedAgeNanos()) : "");
     }
 
     private static String shared(Mode mode) {
@@ -162,19 +163,15 @@ final class LocksOutput {
         Set<List<?>> sessions = new HashSet<>();
         for (Report.Row row : rows) {
             Hold hold = row.hold();
-            Session holder = hold.group().session();
-            boolean troublesome =
-                    hold.group().isOverdue() || hold.waiters().stream().anyMatch(Waiter::overdue);
-            if (troublesome && sessions.add(List.of(row.member(), holder.slot()))) {
-                String action = holder.isPrepared()
-                        ? "To roll back " + holder.label()
-                                + " (ask its transaction manager first; it may need COMMIT PREPARED), run in the database "
-                                + holder.identity().database()
-                        : "To end session " + holder.label()
-                                + ", which rolls back its transaction and frees all its locks, run";
+            Advice advice = Advice.on(row, true).orElse(null);
+            if (advice != null
+                    && sessions.add(
+                            List.of(row.member().name(), hold.group().session().slot()))) {
                 out.println();
-                out.println(Text.printable(action + " on " + row.member().name() + ":"));
-                out.println("  " + AdminSql.ending(holder, hold.acquisition().key()));
+                out.println(Text.printable("On " + row.member().name() + ": " + advice.summary()));
+                if (advice.statement() != null) {
+                    out.println("  " + advice.statement());
+                }
             }
         }
     }
@@ -187,7 +184,7 @@ final class LocksOutput {
                     + Text.lower(problem.reason()) + "): " + problem.message()));
             out.println("Run \"advisory-lock-exporter check\" for the remedy.");
         }
-        int waiters = member.findings().map(MemberLocks::waitersWithoutHolder).orElse(0);
+        int waiters = member.locks().map(MemberLocks::waitersWithoutHolder).orElse(0);
         if (waiters > 0) {
             out.println();
             out.println(

@@ -13,7 +13,7 @@ import advisorylock.daemon.Log;
 import advisorylock.daemon.OneShotSample;
 import advisorylock.lock.Text;
 import advisorylock.report.Report;
-import advisorylock.web.LocksJson;
+import advisorylock.web.ApiJson;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.security.Security;
@@ -202,7 +202,7 @@ public final class Main implements Callable<Integer> {
         OneShotSample survey = OneShotSample.of(prepare().load());
         Report.Listing listing = survey.report().list("", "", limit);
         if (json) {
-            out.print(new String(LocksJson.encode(listing), UTF_8));
+            out.print(new String(ApiJson.locks(listing, false), UTF_8));
             out.flush();
         } else {
             new LocksOutput(out).print(listing);

@@ -28,7 +28,7 @@ public final class Daemon implements AutoCloseable {
     private final SettingsLoader loader;
     private final Optional<FileWatch> configFile;
     private final Threads threads = new Threads();
-    private final Fleet fleet = new Fleet(threads, this::changed);
+    private final Fleet fleet;
     private final WebServer web;
     private volatile @Nullable Publisher publisher;
     private volatile ExporterStatus status;
@@ -44,7 +44,8 @@ public final class Daemon implements AutoCloseable {
         this.loader = loader;
         configFile = loader.file().map(FileWatch::new);
         settings = loader.load();
-        status = new ExporterStatus(version, true, Instant.now());
+        fleet = new Fleet(settings, threads, this::changed);
+        status = new ExporterStatus(version, true, Instant.now(), true);
         try {
             web = new WebServer(settings.web().listenAddress(), access(settings, null));
         } catch (IOException e) {
@@ -58,7 +59,7 @@ public final class Daemon implements AutoCloseable {
         // The first samples are taken while the rest starts.
         fleet.follow(settings);
         Exposition exposition = new Exposition();
-        Publisher content = new Publisher(fleet::reports, () -> status, exposition, threads);
+        Publisher content = new Publisher(fleet::report, () -> status, exposition, threads);
         publisher = content;
         web.start(content, exposition, threads.workers(), threads.timer(), Log::bug);
         Log.info(
@@ -99,7 +100,7 @@ public final class Daemon implements AutoCloseable {
             settings = next;
             fleet.follow(next);
             refusal = List.of();
-            status = new ExporterStatus(status.version(), true, Instant.now());
+            status = new ExporterStatus(status.version(), true, Instant.now(), true);
             logLoaded("configuration reloaded");
         } catch (InvalidConfiguration e) {
             refuse(e.errors());
@@ -116,7 +117,7 @@ public final class Daemon implements AutoCloseable {
                     error -> Log.error("reload refused; the last good configuration keeps running", "error", error));
         }
         refusal = errors;
-        status = new ExporterStatus(status.version(), false, status.loadedAt());
+        status = new ExporterStatus(status.version(), false, status.loadedAt(), true);
     }
 
     private static Access access(Settings from, @Nullable Access previous) throws InvalidConfiguration {

@@ -1,15 +1,20 @@
 package advisorylock.daemon;
 
-import advisorylock.lock.DatabaseKey;
-import advisorylock.lock.Key;
+import static java.util.Objects.requireNonNull;
+
+import advisorylock.lock.Identity;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Session;
 import advisorylock.lock.Text;
 import advisorylock.report.Seconds;
+import advisorylock.track.Contender;
+import advisorylock.track.Contention;
 import advisorylock.track.Event;
 import advisorylock.track.HoldGroup;
 import advisorylock.track.SamplingHealth;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -19,28 +24,23 @@ import java.util.concurrent.TimeUnit;
 /** Writes one member's problems and events to the log: each problem once, and events at a bounded rate. */
 final class EventLog {
     private static final int BURST = 20;
-    private static final long REFILL_PERIOD = TimeUnit.SECONDS.toNanos(6);
+    private static final long REFILL_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(6);
 
     private final String cluster;
     private final String member;
     private Set<String> reported = Set.of();
-    private final List<Event> pending = new ArrayList<>();
     private long tokens = BURST;
     private long refilledAt;
     private long suppressed;
 
-    EventLog(String cluster, String member, long now) {
+    EventLog(String cluster, String member, long nowNanos) {
         this.cluster = cluster;
         this.member = member;
-        this.refilledAt = now;
+        this.refilledAt = nowNanos;
     }
 
-    void add(Event event) {
-        pending.add(event);
-    }
-
-    /** Logs what has changed, and the events that were added since the last call. */
-    void write(SamplingHealth health, long now) {
+    /** After each attempt to sample: logs the problems that are new, or the recovery. */
+    synchronized void writeHealth(SamplingHealth health, long nowNanos) {
         // Messages may differ in each attempt, by a port or a count, while the trouble stays the same.
         Set<String> current = new HashSet<>();
         for (Problem problem : health.problems()) {
@@ -73,22 +73,24 @@ final class EventLog {
                 "usable",
                 health.usable(),
                 "duration_seconds",
-                Seconds.atLeast(health.duration()));
-        writeEvents(now);
+                Seconds.atLeast(health.durationNanos()));
+        writeEvents(List.of(), nowNanos);
     }
 
-    private void writeEvents(long now) {
-        long periods = (now - refilledAt) / REFILL_PERIOD;
+    synchronized void writeEvents(List<Event> events, long nowNanos) {
+        long periods = (nowNanos - refilledAt) / REFILL_PERIOD_NANOS;
         tokens = Math.min(BURST, tokens + periods);
-        refilledAt += periods * REFILL_PERIOD;
+        refilledAt += periods * REFILL_PERIOD_NANOS;
         if (suppressed > 0 && tokens > 0) {
             Log.warn("too many events to log", "db_cluster", cluster, "member", member, "suppressed", suppressed);
             suppressed = 0;
             tokens--;
         }
-        // A flood of unnamed holds must not hide a named one.
-        pending.sort(Comparator.comparing(event -> event.holds().policy().isUnnamed()));
-        for (Event event : pending) {
+        // An interruption has its own line, and a flood of unnamed holds must not hide a named one.
+        List<Event> namedFirst = new ArrayList<>(events);
+        namedFirst.removeIf(event -> event instanceof Event.Ended ended && ended.by() == Event.EndedBy.INTERRUPTED);
+        namedFirst.sort(Comparator.comparing(event -> event.holds().policy().isUnnamed()));
+        for (Event event : namedFirst) {
             if (tokens > 0) {
                 tokens--;
                 log(event);
@@ -96,51 +98,101 @@ final class EventLog {
                 suppressed++;
             }
         }
-        pending.clear();
     }
 
     private void log(Event event) {
         HoldGroup holds = event.holds();
+        if (event instanceof Event.Ended ended) {
+            Log.info(
+                    "a hold has ended",
+                    fields(
+                            "ended",
+                            holds,
+                            "ended_at",
+                            instant(holds.timeline().lastSeenAt()),
+                            "ended_by",
+                            Text.lower(ended.by())));
+        } else if (event instanceof Event.Interrupted lost) {
+            String message = lost.cause() == Event.Cause.SERVER_DEMOTED
+                    ? "the server of a hold is no longer the primary; another job can now take the same key on the new one"
+                    : "a hold was lost in a restart or failover; its job may run twice";
+            Log.warn(message, fields("interrupted", holds, "cause", Text.lower(lost.cause())));
+        } else if (event instanceof Event.Blocking) {
+            Contender stuck = requireNonNull(holds.contention().named()).contender();
+            Identity who = stuck.session().identity();
+            Log.warn(
+                    "sessions are stuck behind a hold",
+                    fields(
+                            "blocking",
+                            holds,
+                            "contender",
+                            Text.lower(stuck.role()),
+                            "contender_session",
+                            stuck.session().label(),
+                            "contender_user",
+                            who.user(),
+                            "contender_application",
+                            who.application(),
+                            "contender_client",
+                            who.client()));
+        } else if (event instanceof Event.Duplicated) {
+            Log.warn("a key is held on two servers at once", fields("duplicated", holds));
+        } else {
+            Log.warn("a hold is overdue", fields("overdue", holds));
+        }
+    }
+
+    private Object[] fields(String event, HoldGroup holds, Object... more) {
         Session holder = holds.session();
-        Key key = holds.acquisitions().get(0).key();
+        Identity who = holder.identity();
+        Contention.Peaks peaks = holds.contention().peaks();
         List<Object> fields = new ArrayList<>(List.of(
                 "event",
-                event.type().isInterruption() ? "interrupted" : Text.lower(event.type()),
+                event,
                 "db_cluster",
                 cluster,
                 "member",
                 member,
                 "lock",
-                holds.policy().name(),
+                holds.policy().name()));
+        Collections.addAll(
+                fields,
                 "database",
-                DatabaseKey.of(holder, key).database(),
+                holds.firstKey().database(),
                 "key",
-                key.text(),
-                "holds",
-                holds.acquisitions().size(),
-                "mode",
-                Text.lower(holds.mode()),
+                holds.firstKey().key().text());
+        Collections.addAll(fields, "holds", holds.acquisitions().size(), "mode", Text.lower(holds.mode()));
+        Collections.addAll(
+                fields,
                 "held_age_seconds",
                 Seconds.atLeast(holds.ages().observed()),
+                "began_at",
+                instant(holds.since()));
+        Collections.addAll(
+                fields,
                 "session",
                 holder.label(),
                 "user",
-                holder.identity().user(),
+                who.user(),
                 "application",
-                holder.identity().application(),
+                who.application(),
                 "client",
-                holder.identity().client(),
-                "diagnosis",
-                Text.lower(holds.diagnosis()),
+                who.client());
+        Collections.addAll(
+                fields, "diagnosis", Text.lower(holds.diagnosis()), "shared_connection", holds.isOnSharedConnection());
+        Collections.addAll(
+                fields,
                 "statement",
-                holder.activity().statement()));
-        switch (event.type()) {
-            case OVERDUE -> Log.warn("a hold is overdue", fields.toArray());
-            case ENDED -> Log.info("an overdue hold has ended", fields.toArray());
-            default -> {
-                fields.addAll(List.of("cause", Text.lower(event.type())));
-                Log.warn("a hold was lost in a restart or failover; its job may run twice", fields.toArray());
-            }
-        }
+                holder.activity().statement(),
+                "first_statement",
+                holds.history().firstStatement());
+        Collections.addAll(fields, "peak_waiters", peaks.waiters(), "peak_pollers", peaks.pollers());
+        Collections.addAll(fields, "longest_wait_seconds", Seconds.atLeast(peaks.longestWaitNanos()));
+        Collections.addAll(fields, more);
+        return fields.toArray();
+    }
+
+    private static Instant instant(long momentNanos) {
+        return Instant.ofEpochMilli(TimeUnit.NANOSECONDS.toMillis(momentNanos));
     }
 }

@@ -3,31 +3,36 @@ package advisorylock.daemon;
 import advisorylock.config.Endpoint;
 import advisorylock.config.SampleRequest;
 import advisorylock.config.Settings;
+import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
-import advisorylock.report.MemberReport;
-import advisorylock.rule.Rules;
+import advisorylock.report.FleetTracker;
 import advisorylock.source.MemberSampler;
 import advisorylock.source.SampleFailure;
 import advisorylock.source.SystemClock;
-import advisorylock.track.MemberState;
+import advisorylock.track.SamplingRounds;
 import java.time.Instant;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One member's sampling loop. An attempt waits for the database without holding any lock. */
 final class Member {
 
     /** What a reload can change. Attempts fall on {@code origin + n * interval}. */
-    record Plan(Settings settings, Endpoint endpoint, Rules rules, List<Member> cluster, long origin) {}
+    record Plan(Settings settings, Endpoint endpoint, long origin) {}
+
+    private static final long SEED = new SplittableRandom().nextLong();
 
     private final Threads threads;
     private final Runnable onChange;
     private final EventLog journal;
     private final MemberSampler source;
-    private volatile MemberReport report;
+    private final FleetTracker tracker;
+    private final String cluster;
+    private List<Problem> problems = List.of();
+    private boolean up;
 
     // Guarded by this.
     private Plan plan;
@@ -36,18 +41,19 @@ final class Member {
     private boolean sampling;
     private boolean closed;
 
-    Member(String cluster, Plan plan, Threads threads, Runnable onChange) {
+    Member(String cluster, Plan plan, FleetTracker tracker, Threads threads, Runnable onChange) {
+        this.cluster = cluster;
+        this.tracker = tracker;
         this.threads = threads;
         this.onChange = onChange;
         this.plan = plan;
 
         this.source = threads.newSource(plan.endpoint);
         this.journal = new EventLog(cluster, plan.endpoint.name(), SystemClock.INSTANCE.nowNanos());
-        this.report = MemberReport.initial(cluster, plan.endpoint.name(), plan.rules);
     }
 
-    MemberReport report() {
-        return report;
+    EventLog eventLog() {
+        return journal;
     }
 
     synchronized void start(long delay) {
@@ -61,7 +67,7 @@ final class Member {
                 .interval()
                 .equals(plan.settings.sampling().interval());
         plan = next;
-        publish(report.state().withRules(next.rules, journal::add));
+
         // Under a shorter interval the latest sample may already be too old.
         if (newInterval && nextAttempt != null && nextAttempt.cancel(false)) {
             start(0);
@@ -85,31 +91,28 @@ final class Member {
             sampling = true;
             current = plan;
         }
+        String name = current.endpoint.name();
         long startedAt = SystemClock.INSTANCE.nowNanos();
         try {
             source.setEndpoint(current.endpoint);
-            Sample sample = source.sample(new SampleRequest(
-                    current.settings.sampling().timeout(),
-                    current.settings.sampling().maxLocks(),
-                    current.rules,
-                    true,
-                    List.of()));
-            Instant wallClock = wallClockAt(sample.finishedAtNanos());
-            record(state -> state.afterSample(sample, wallClock, journal::add));
+            SampleRequest request =
+                    tracker.request(cluster, name, current.endpoint.engine()).orElse(null);
+            if (request != null) {
+                Sample sample = source.sample(request);
+                tracker.recordSample(cluster, name, sample, wallClockAt(sample.finishedAtNanos()));
+            }
         } catch (SampleFailure failure) {
-            if (failure.getCause() != null && !failure.problems().equals(report.problems())) {
+            if (failure.getCause() != null && !failure.problems().equals(problems)) {
                 Log.bug(failure.getCause());
             }
-            List<MemberState> cluster = current.cluster.stream()
-                    .map(member -> member.report.state())
-                    .toList();
-            record(state -> state.afterFailure(
-                    failure.problems(),
-                    SystemClock.INSTANCE.nowNanos() - startedAt,
-                    cluster,
-                    current.settings.sampling().maxSampleAgeNanos(),
-                    journal::add));
+            long now = SystemClock.INSTANCE.nowNanos();
+            tracker.recordFailure(cluster, name, failure.problems(), now - startedAt, now);
         } finally {
+            tracker.health(cluster, name).ifPresent(health -> {
+                problems = health.problems();
+                up = health.usable();
+                journal.writeHealth(health, startedAt);
+            });
             scheduleAfter(startedAt);
         }
         onChange.run();
@@ -126,24 +129,15 @@ final class Member {
         }
     }
 
-    private synchronized void record(UnaryOperator<MemberState> step) {
-        if (!closed) {
-            publish(step.apply(report.state()));
-        }
-    }
-
-    private void publish(MemberState state) {
-        report = report.next(state, plan.settings);
-        journal.write(state.health(), SystemClock.INSTANCE.nowNanos());
-    }
-
     private synchronized void scheduleAfter(long lastStart) {
         sampling = false;
         long interval = plan.settings.sampling().interval().toNanos();
         long now = SystemClock.INSTANCE.nowNanos();
         // A sample that overruns skips its turn, which eases a slow server. A failure waits a whole interval to log in
         // again.
-        long delay = report.isUp() ? interval - Math.floorMod(now - plan.origin, interval) : lastStart + interval - now;
+        long delay = up
+                ? new SamplingRounds(SEED, interval).nextAfter(now - plan.origin) + plan.origin - now
+                : lastStart + interval - now;
         if (!closed) {
             start(Math.max(0, delay));
         }

@@ -1,10 +1,10 @@
 package advisorylock.daemon;
 
 import advisorylock.config.Endpoint;
-import advisorylock.config.SampleRequest;
 import advisorylock.config.Settings;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
+import advisorylock.report.FleetTracker;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Report;
 import advisorylock.source.MemberSampler;
@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** One look at every member, side by side, for the commands. */
 public record OneShotSample(Report report, List<Visit> visits) {
@@ -31,33 +33,47 @@ public record OneShotSample(Report report, List<Visit> visits) {
     public static OneShotSample of(Settings settings) {
         Threads threads = new Threads();
         Semaphore slots = new Semaphore(MEMBERS_AT_ONCE);
-        List<CompletableFuture<Visit>> started = new ArrayList<>();
+        List<CompletableFuture<Function<MemberReport, Visit>>> started = new ArrayList<>();
         long startedAt = SystemClock.INSTANCE.nowNanos();
+        FleetTracker tracker = new FleetTracker(
+                settings, Runtime.getRuntime().maxMemory(), startedAt, (cluster, member, events) -> {});
+        settings.clusters()
+                .forEach(cluster -> tracker.setMembers(
+                        cluster.name(),
+                        cluster.members().stream().map(Endpoint::name).toList(),
+                        startedAt));
         for (Settings.Cluster cluster : settings.clusters()) {
             for (Endpoint endpoint : cluster.members()) {
                 slots.acquireUninterruptibly();
-                CompletableFuture<Visit> visit = CompletableFuture.supplyAsync(
-                        () -> visit(settings, cluster, endpoint, threads), threads.workers());
+                CompletableFuture<Function<MemberReport, Visit>> visit = CompletableFuture.supplyAsync(
+                        () -> visit(tracker, cluster.name(), endpoint, threads), threads.workers());
                 started.add(visit.whenComplete((result, fault) -> slots.release()));
             }
         }
-        List<Visit> visits = started.stream().map(CompletableFuture::join).toList();
+        started.forEach(CompletableFuture::join);
         // However long the slowest member took, no sample counts as too old.
-        return new OneShotSample(Report.of(visits.stream().map(Visit::report).toList(), startedAt), visits);
+        Report report = tracker.report(startedAt);
+        List<MemberReport> members = report.members();
+        return new OneShotSample(
+                report,
+                IntStream.range(0, members.size())
+                        .mapToObj(i -> started.get(i).join().apply(members.get(i)))
+                        .toList());
     }
 
-    private static Visit visit(Settings settings, Settings.Cluster cluster, Endpoint endpoint, Threads threads) {
-        MemberReport report = MemberReport.initial(cluster.name(), endpoint.name(), cluster.rules());
+    private static Function<MemberReport, Visit> visit(
+            FleetTracker tracker, String cluster, Endpoint endpoint, Threads threads) {
         MemberSampler source = threads.newSource(endpoint);
         try {
-            Sample sample = source.sample(new SampleRequest(
-                    settings.sampling().timeout(), settings.sampling().maxLocks(), cluster.rules(), true, List.of()));
-            report = report.next(report.state().afterSample(sample, Instant.now(), event -> {}), settings);
-            return new Visit(report, report.server(), source.transport());
+            Sample sample = source.sample(
+                    tracker.request(cluster, endpoint.name(), endpoint.engine()).orElseThrow());
+            tracker.recordSample(cluster, endpoint.name(), sample, Instant.now());
+            String transport = source.transport();
+            return report -> new Visit(report, report.server(), transport);
         } catch (SampleFailure failure) {
-            report = report.next(
-                    report.state().afterFailure(failure.problems(), 0, List.of(), 0, event -> {}), settings);
-            return new Visit(report, failure.server(), source.transport());
+            tracker.recordFailure(cluster, endpoint.name(), failure.problems(), 0, SystemClock.INSTANCE.nowNanos());
+            String transport = source.transport();
+            return report -> new Visit(report, failure.server(), transport);
         } finally {
             source.close();
         }

@@ -1,13 +1,11 @@
 package advisorylock.daemon;
 
 import advisorylock.metrics.ExporterStatus;
-import advisorylock.report.MemberReport;
 import advisorylock.report.Report;
 import advisorylock.source.SystemClock;
 import advisorylock.web.Content;
 import advisorylock.web.Exposition;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +35,7 @@ final class Publisher implements Content {
 
     private static final long SCRAPER_GONE = TimeUnit.MINUTES.toNanos(3);
 
-    private final Supplier<List<MemberReport>> members;
+    private final Supplier<Report> members;
     private final Supplier<ExporterStatus> status;
     private final Exposition exposition;
     private final Threads threads;
@@ -58,10 +56,9 @@ final class Publisher implements Content {
         private @Nullable MetricSnapshots metrics;
 
         Page(long now) {
-            List<MemberReport> reports = members.get();
-            memberCount = reports.size();
-            report = Report.of(reports, now);
-            expiresAt = new AtomicLong(Math.min(report.validUntil(), now + MAX_AGE));
+            report = members.get();
+            memberCount = report.members().size();
+            expiresAt = new AtomicLong(now + MAX_LAG);
         }
 
         synchronized MetricSnapshots metrics() {
@@ -80,11 +77,7 @@ final class Publisher implements Content {
         }
     }
 
-    Publisher(
-            Supplier<List<MemberReport>> members,
-            Supplier<ExporterStatus> status,
-            Exposition exposition,
-            Threads threads) {
+    Publisher(Supplier<Report> members, Supplier<ExporterStatus> status, Exposition exposition, Threads threads) {
         this.members = members;
         this.status = status;
         this.exposition = exposition;

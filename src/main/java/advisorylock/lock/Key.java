@@ -66,17 +66,12 @@ public record Key(Form form, long number, String name) {
     }
 
     @Override
-    public boolean equals(Object other) {
-        return other instanceof Key key && number == key.number && form == key.form && name.equals(key.name);
-    }
-
-    @Override
     public int hashCode() {
-        return spread(number) + name.hashCode();
+        return hash(number, name);
     }
 
     /** Multiplies, since {@link Long#hashCode} gives a grid of pairs only a few distinct values. */
-    static int spread(long number) {
-        return (int) ((number * 0x9E3779B97F4A7C15L) >>> 32);
+    static int hash(long number, String name) {
+        return (int) ((number * 0x9E3779B97F4A7C15L) >>> 32) + name.hashCode();
     }
 }

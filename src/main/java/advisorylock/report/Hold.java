@@ -3,37 +3,27 @@ package advisorylock.report;
 import advisorylock.lock.Acquisition;
 import advisorylock.lock.DatabaseKey;
 import advisorylock.track.Ages;
+import advisorylock.track.Contention;
 import advisorylock.track.HoldGroup;
 import java.util.Comparator;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/**
- * One hold, with the requests that wait behind it, longest first.
- *
- * @param blockedAge the longest wait for another type of lock behind its holder
- */
-public record Hold(HoldGroup group, Acquisition acquisition, List<Waiter> waiters, long blockedAge) {
+/** One hold: a key out of a group, with the other waits on its server. */
+public record Hold(HoldGroup group, Acquisition acquisition, BlockingGraph graph) {
+    static final Comparator<Hold> WORST_FIRST = Comparator.comparing(Hold::trouble)
+            .thenComparingInt(hold -> -hold.group.contention().size())
+            .thenComparingLong(hold -> -hold.ages().observed());
 
-    static final Comparator<Hold> WORST_FIRST = (a, b) -> {
-        int bySeverity = a.severity().compareTo(b.severity());
-        int byWaiters = Integer.compare(b.waiters.size(), a.waiters.size());
-        return bySeverity != 0
-                ? bySeverity
-                : byWaiters != 0
-                        ? byWaiters
-                        : Long.compare(b.ages().observed(), a.ages().observed());
-    };
-
-    private static final long LONG_BLOCK = TimeUnit.MINUTES.toNanos(1);
+    private static final long LONG_BLOCK_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private static final long ALARMING_BLOCK_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     /** From the worst. */
-    enum Severity {
-        HAS_OVERDUE_WAITERS,
+    enum Trouble {
+        HAS_OVERDUE_CONTENDERS,
         OVERDUE,
         BLOCKS_SESSIONS,
         CONTENDED,
-        PLAIN,
+        NONE,
         LEADER;
 
         boolean isUrgent() {
@@ -41,27 +31,45 @@ public record Hold(HoldGroup group, Acquisition acquisition, List<Waiter> waiter
         }
     }
 
-    Severity severity() {
-        if (!waiters.isEmpty() && waiters.get(0).overdue()) {
-            return Severity.HAS_OVERDUE_WAITERS;
+    /** The group's first hold. */
+    public static Hold firstOf(HoldGroup group, BlockingGraph graph) {
+        return new Hold(group, group.acquisitions().get(0), graph);
+    }
+
+    Trouble trouble() {
+        Contention contention = group.contention();
+        if (contention.size() > 0 && contention.hasOverdueContender()) {
+            return Trouble.HAS_OVERDUE_CONTENDERS;
         }
         if (group.isOverdue()) {
-            return Severity.OVERDUE;
+            return Trouble.OVERDUE;
         }
-        if (blockedAge > LONG_BLOCK) {
-            return Severity.BLOCKS_SESSIONS;
+        if (blockedAgeNanos() > LONG_BLOCK_NANOS) {
+            return Trouble.BLOCKS_SESSIONS;
         }
         if (!group.policy().hasLimits()) {
-            return Severity.LEADER;
+            return Trouble.LEADER;
         }
-        return waiters.isEmpty() && blockedAge == 0 ? Severity.PLAIN : Severity.CONTENDED;
+        return contention.size() == 0 && blockedAgeNanos() == 0 ? Trouble.NONE : Trouble.CONTENDED;
+    }
+
+    /** The longest wait for another type of lock behind its holder. */
+    public long blockedAgeNanos() {
+        return group.policy().isIgnored() ? 0 : graph.blockedAgeNanos(group.session());
+    }
+
+    /** Whether such a wait has certainly gone on for long enough to page. */
+    boolean blocksSessions() {
+        return blockedAgeNanos() > 0
+                && acquisition.key().isPerDatabase()
+                && graph.longestWaitBehind(group.session()).orElseThrow().certainAgeNanos() > ALARMING_BLOCK_NANOS;
     }
 
     public String lock() {
         return group.policy().name();
     }
 
-    public DatabaseKey resource() {
+    public DatabaseKey key() {
         return DatabaseKey.of(group.session(), acquisition.key());
     }
 

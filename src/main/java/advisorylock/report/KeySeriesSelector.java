@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The few holds of a member that have series of their own. A new series is rationed unless its hold is urgent. */
+/** Chooses the few holds of a member that get series of their own. New series are rationed, unless a hold is urgent. */
 public final class KeySeriesSelector {
     static final KeySeriesSelector EMPTY = new KeySeriesSelector(List.of(), Map.of());
 
@@ -23,8 +23,8 @@ public final class KeySeriesSelector {
     /** Churn uses up no more than this, which leaves some for holds that are contended or old. */
     private static final int NEW_SERIES_PER_HOUR_FOR_PLAIN_HOLDS = 80;
 
-    private static final long HOUR = TimeUnit.HOURS.toNanos(1);
-    private static final long OLD = TimeUnit.MINUTES.toNanos(5);
+    private static final long HOUR_NANOS = TimeUnit.HOURS.toNanos(1);
+    private static final long OLD_NANOS = TimeUnit.MINUTES.toNanos(5);
 
     /** The labels of a key's series. */
     public record KeyLabels(String lock, String database, String key) {}
@@ -52,28 +52,28 @@ public final class KeySeriesSelector {
     }
 
     /** A hold that is not urgent must have lasted a sampling interval, or be waited for. */
-    KeySeriesSelector next(MemberLocks findings, int maxKeys, long interval) {
-        long now = findings.observation().finishedAt();
-        List<Entry> continued = continued(findings);
-        if (continued.size() <= maxKeys && continued.size() == findings.count(policy -> true)) {
+    KeySeriesSelector next(MemberLocks locks, int maxKeys, long intervalNanos) {
+        long now = locks.tracked().finishedAtNanos();
+        List<Entry> continued = continued(locks);
+        if (continued.size() <= maxKeys && continued.size() == locks.count(policy -> true)) {
             // Every hold has its slot already.
             return new KeySeriesSelector(continued, admitted);
         }
         Map<Record, Long> ledger = new HashMap<>(admitted);
-        ledger.values().removeIf(at -> now - at > HOUR);
+        ledger.values().removeIf(at -> now - at > HOUR_NANOS);
 
         Map<HoldLabels, Entry> chosen = new LinkedHashMap<>();
         for (Candidate candidate :
-                maxKeys == 0 ? List.<Candidate>of() : candidates(findings, continued, maxKeys, interval)) {
+                maxKeys == 0 ? List.<Candidate>of() : candidates(locks, continued, maxKeys, intervalNanos)) {
             if (chosen.size() == maxKeys) {
                 break;
             }
             Hold hold = candidate.hold;
             Entry entry = candidate.incumbent != null
                     ? candidate.incumbent
-                    : new Entry(labels(hold), hold, findings.waitersForKeyOf(hold));
+                    : new Entry(labels(hold), hold, locks.waitersForKeyOf(hold));
             if (candidate.incumbent != null
-                    || hold.severity().isUrgent()
+                    || hold.trouble().isUrgent()
                     || (!chosen.containsKey(entry.labels) && admit(entry.labels, ledger, now, ration(hold, maxKeys)))) {
                 chosen.putIfAbsent(entry.labels, entry);
             }
@@ -82,10 +82,10 @@ public final class KeySeriesSelector {
     }
 
     /** The listed holds that go on under the same labels. */
-    private List<Entry> continued(MemberLocks findings) {
+    private List<Entry> continued(MemberLocks locks) {
         List<Entry> continued = new ArrayList<>(entries.size());
         for (Entry entry : entries) {
-            findings.successor(entry.hold)
+            locks.successor(entry.hold)
                     .filter(hold -> hold.lock().equals(entry.hold.lock())
                             && hold.group().session().id()
                                     == entry.hold.group().session().id()
@@ -93,17 +93,18 @@ public final class KeySeriesSelector {
                                     .session()
                                     .identity()
                                     .equals(entry.hold.group().session().identity()))
-                    .ifPresent(hold -> continued.add(new Entry(entry.labels, hold, findings.waitersForKeyOf(hold))));
+                    .ifPresent(hold -> continued.add(new Entry(entry.labels, hold, locks.waitersForKeyOf(hold))));
         }
         return continued;
     }
 
-    /** Best claim to a slot first. Within a severity each lock name's worst hold leads, then those already listed. */
-    private static List<Candidate> candidates(MemberLocks findings, List<Entry> continued, int maxKeys, long interval) {
-        List<Hold> ranked = findings.ranked(policy -> true);
+    /** Best claim to a slot first. Within a kind of trouble, each lock name's worst hold leads, then those already listed. */
+    private static List<Candidate> candidates(
+            MemberLocks locks, List<Entry> continued, int maxKeys, long intervalNanos) {
+        List<Hold> ranked = locks.ranked(group -> true);
         ranked.removeIf(hold -> !(hold.group().wasSeenTwice()
-                || hold.ages().observed() >= interval
-                || !hold.waiters().isEmpty()
+                || hold.ages().observed() >= intervalNanos
+                || hold.group().contention().size() > 0
                 || hold.group().isOverdue()));
         Map<String, Hold> worstOfLock = new LinkedHashMap<>();
         ranked.forEach(hold -> worstOfLock.putIfAbsent(hold.lock(), hold));
@@ -120,20 +121,19 @@ public final class KeySeriesSelector {
         worstOfLock.values().stream()
                 .filter(hold -> !represented.contains(hold.lock()))
                 .forEach(hold -> candidates.add(new Candidate(hold, null, rank(hold, true))));
-        findings.expand(ranked, maxKeys).forEach(hold -> candidates.add(new Candidate(hold, null, rank(hold, false))));
+        locks.expand(ranked, maxKeys).forEach(hold -> candidates.add(new Candidate(hold, null, rank(hold, false))));
         candidates.sort(Comparator.comparingInt(Candidate::rank));
         return candidates;
     }
 
     private static int rank(Hold hold, boolean leadsItsLock) {
         // A leader is no trouble, but it is the one hold that its name is looked up for.
-        Hold.Severity severity = hold.severity() == Hold.Severity.LEADER ? Hold.Severity.PLAIN : hold.severity();
-        return 2 * List.of(Hold.Severity.values()).indexOf(severity) + (leadsItsLock ? 0 : 1);
+        Hold.Trouble trouble = hold.trouble() == Hold.Trouble.LEADER ? Hold.Trouble.NONE : hold.trouble();
+        return 2 * List.of(Hold.Trouble.values()).indexOf(trouble) + (leadsItsLock ? 0 : 1);
     }
 
     private static int ration(Hold hold, int maxKeys) {
-        boolean deserving =
-                hold.severity() != Hold.Severity.PLAIN || hold.ages().observed() > OLD;
+        boolean deserving = hold.trouble() != Hold.Trouble.NONE || hold.ages().observed() > OLD_NANOS;
         boolean slotsNeedMore = 2 * maxKeys > NEW_SERIES_PER_HOUR_FOR_PLAIN_HOLDS;
         return deserving || slotsNeedMore ? NEW_SERIES_PER_HOUR : NEW_SERIES_PER_HOUR_FOR_PLAIN_HOLDS;
     }
@@ -151,7 +151,7 @@ public final class KeySeriesSelector {
     private static HoldLabels labels(Hold hold) {
         Session session = hold.group().session();
         Identity holder = session.identity();
-        String database = hold.resource().database();
+        String database = hold.key().database();
         return new HoldLabels(
                 new KeyLabels(hold.lock(), database, hold.acquisition().key().text()),
                 hold.group().mode(),

@@ -8,135 +8,107 @@ import advisorylock.rule.Rules;
 import advisorylock.track.MemberState;
 import advisorylock.track.TrackedLocks;
 import java.util.Collection;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What is to be shown of one member. */
-public final class MemberReport {
-    private final String cluster;
-    private final String name;
-    private final MemberState state;
-    private final @Nullable MemberLocks findings;
-    private final KeySeriesSelector detail;
-    private final Set<String> namesSeen;
-    private final long maxSampleAgeNanos;
-    private final boolean stale;
+/**
+ * What is to be shown of one member.
+ *
+ * @param latest the locks of its latest attempt; null if that failed, or if it has grown too old
+ * @param namesSeen the lock names that it has had holds or waiters under
+ */
+public record MemberReport(
+        String cluster,
+        String name,
+        Rules rules,
+        MemberState state,
+        @Nullable MemberLocks latest,
+        KeySeriesSelector selector,
+        Set<String> namesSeen,
+        List<Problem> problems) {
+    private static final Problem TOO_OLD = new Problem(
+            Problem.Reason.TIMEOUT,
+            "the latest sample is too old",
+            "Check that the exporter has enough CPU and memory.");
 
-    private MemberReport(
-            String cluster,
+    /** The key series keep their slots through failures. */
+    static MemberReport of(
+            Settings.Cluster cluster,
             String name,
             MemberState state,
-            @Nullable MemberLocks findings,
-            KeySeriesSelector detail,
-            Set<String> namesSeen,
-            long maxSampleAgeNanos,
-            boolean stale) {
-        this.cluster = cluster;
-        this.name = name;
-        this.state = state;
-        this.findings = findings;
-        this.detail = detail;
-        this.namesSeen = namesSeen;
-        this.maxSampleAgeNanos = maxSampleAgeNanos;
-        this.stale = stale;
-    }
-
-    public static MemberReport initial(String cluster, String name, Rules rules) {
-        return new MemberReport(
-                cluster, name, MemberState.initial(rules), null, KeySeriesSelector.EMPTY, Set.of(), 0, false);
-    }
-
-    /** The detail keeps its slots through failures. */
-    public MemberReport next(MemberState newState, Settings settings) {
-        TrackedLocks observation = newState.observation();
-        long life = settings.sampling().maxSampleAgeNanos();
-        if (!newState.health().usable() || observation == null) {
-            return new MemberReport(cluster, name, newState, null, detail, namesSeen, life, false);
+            @Nullable MemberReport previous,
+            Settings settings) {
+        KeySeriesSelector selector = previous == null ? KeySeriesSelector.EMPTY : previous.selector;
+        Set<String> seen = previous == null ? Set.of() : previous.namesSeen;
+        TrackedLocks tracked = state.locks();
+        MemberLocks locks = state.health().usable() && tracked != null ? new MemberLocks(tracked) : null;
+        if (locks != null) {
+            selector = selector.next(
+                    locks, settings.maxKeys(), settings.sampling().interval().toNanos());
+            seen = union(seen, locks.names());
         }
-        MemberLocks found = new MemberLocks(observation, newState.rules());
-        Set<String> seen = namesSeen.containsAll(found.names())
-                ? namesSeen
-                : Stream.concat(namesSeen.stream(), found.names().stream()).collect(Collectors.toSet());
+        seen = union(seen, state.interruptions().counts().keySet());
         return new MemberReport(
-                cluster,
+                cluster.name(),
                 name,
-                newState,
-                found,
-                detail.next(
-                        found,
-                        settings.maxKeys(),
-                        settings.sampling().interval().toNanos()),
+                cluster.rules(),
+                state,
+                locks,
+                selector,
                 seen,
-                life,
-                false);
+                state.health().problems());
     }
 
-    /** This report, or one without its locks if its sample has grown too old. */
-    MemberReport at(long now) {
-        return now <= usableUntil()
+    private static Set<String> union(Set<String> known, Set<String> more) {
+        return known.containsAll(more)
+                ? known
+                : Stream.concat(known.stream(), more.stream()).collect(Collectors.toSet());
+    }
+
+    /** This report, or one without its locks if its sample ended before that moment. */
+    MemberReport unlessOlderThan(long momentNanos) {
+        return latest == null || latest.tracked().finishedAtNanos() >= momentNanos
                 ? this
-                : new MemberReport(cluster, name, state, null, detail, namesSeen, maxSampleAgeNanos, true);
-    }
-
-    long usableUntil() {
-        return findings == null ? Long.MAX_VALUE : findings.observation().finishedAt() + maxSampleAgeNanos;
-    }
-
-    public String cluster() {
-        return cluster;
-    }
-
-    public String name() {
-        return name;
-    }
-
-    public MemberState state() {
-        return state;
+                : new MemberReport(cluster, name, rules, state, null, selector, namesSeen, List.of(TOO_OLD));
     }
 
     /** Present only while the member is up. */
-    public Optional<MemberLocks> findings() {
-        return Optional.ofNullable(findings);
+    public Optional<MemberLocks> locks() {
+        return Optional.ofNullable(latest);
     }
 
     public boolean isUp() {
-        return findings != null;
+        return latest != null;
     }
 
     /** Present only while the member is up. */
     public Optional<Server> server() {
-        return findings().map(found -> found.observation().server());
+        return locks().map(locks -> locks.tracked().server());
     }
 
-    public List<Problem> problems() {
-        return stale
-                ? List.of(new Problem(
-                        Problem.Reason.TIMEOUT,
-                        "the latest sample is too old",
-                        "Check that the exporter has enough CPU and memory."))
-                : state.health().problems();
+    /** The holds that have series of their own. */
+    public List<KeySeriesSelector.Entry> keySeries() {
+        return latest == null ? List.of() : selector.entries();
     }
 
-    public List<KeySeriesSelector.Entry> detail() {
-        return findings == null ? List.of() : detail.entries();
-    }
-
-    /** The names that have series: {@code unnamed}, the user's own, and those of the catalogue that were seen. */
-    public Collection<Policy> locks() {
-        Set<Policy> locks = new LinkedHashSet<>(state.rules().configured());
-        namesSeen.forEach(seen -> state.rules().policy(seen).ifPresent(locks::add));
-        return locks;
-    }
-
-    /** Holds that have no series of their own. */
+    /** Holds that have none. */
     public long keysOmitted() {
-        return findings == null
+        return latest == null
                 ? 0
-                : findings.count(policy -> true) - detail.entries().size();
+                : latest.count(policy -> true) - selector.entries().size();
+    }
+
+    /** The locks that have series: {@code unnamed}, the user's own, and those of the catalogue that were seen. */
+    public Collection<Policy> policies() {
+        Map<String, Policy> byName = new LinkedHashMap<>();
+        rules.configured().forEach(policy -> byName.put(policy.name(), policy));
+        namesSeen.forEach(seen -> rules.policy(seen).ifPresent(policy -> byName.put(seen, policy)));
+        return byName.values();
     }
 }

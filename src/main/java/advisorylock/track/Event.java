@@ -1,18 +1,36 @@
 package advisorylock.track;
 
-/** Something about holds that is worth a record. */
-public record Event(Type type, HoldGroup holds) {
+/** Something that has happened to holds. Every hold gets an {@link Ended} in the end. */
+public sealed interface Event {
+    HoldGroup holds();
 
-    /** Only holds that were overdue are said to have ended. All but the first two are interruptions. */
-    public enum Type {
-        OVERDUE,
-        ENDED,
+    /** They have passed their limit. */
+    record Overdue(HoldGroup holds) implements Event {}
+
+    /** Contenders have been overdue behind them for long enough to page. */
+    record Blocking(HoldGroup holds) implements Event {}
+
+    /** Another server of the cluster has granted their keys too. */
+    record Duplicated(HoldGroup holds) implements Event {}
+
+    /** They no longer keep other jobs out. They end with this, unless their server was only demoted. */
+    record Interrupted(HoldGroup holds, Cause cause) implements Event {}
+
+    /** They are gone. The group is as it was last seen. */
+    record Ended(HoldGroup holds, EndedBy by) implements Event {}
+
+    /** Why holds were interrupted. */
+    enum Cause {
         SERVER_RESTARTED_OR_REPLACED,
         SERVER_DEMOTED,
-        ANOTHER_MEMBER_PROMOTED;
+        ANOTHER_MEMBER_PROMOTED
+    }
 
-        public boolean isInterruption() {
-            return this != OVERDUE && this != ENDED;
-        }
+    /** How holds ended. */
+    enum EndedBy {
+        RELEASED,
+        SESSION_ENDED,
+        INTERRUPTED,
+        UNKNOWN
     }
 }

@@ -1,135 +1,128 @@
 package advisorylock.track;
 
 import advisorylock.lock.Acquisition;
+import advisorylock.lock.DatabaseKey;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Mode;
+import advisorylock.lock.PackedKeys;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
 import advisorylock.rule.Policy;
+import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Holds of one session that share a name and a history. Tracking them as one keeps the work of a sample in proportion
- * to the number of holders, not of keys.
+ * Holds of one session that share a lock name and a history. Tracking them as one keeps the work of a sample in
+ * proportion to the number of holders, not of keys. A key that others want gets a group of its own.
+ *
+ * @param session the holder as it was first seen with these keys, and its latest activity
+ * @param newest the acquisition of which the server proves the least
  */
-public final class HoldGroup {
-    private final Session session;
-    private final Mode mode;
-    private final List<Acquisition> acquisitions;
-    private final Acquisition newest;
-    private final Policy policy;
-    private final Timeline timeline;
-    private final HolderHistory conduct;
-    private final long seenAt;
-    private final boolean interrupted;
-
-    private HoldGroup(
-            Session session,
-            Mode mode,
-            List<Acquisition> acquisitions,
-            Acquisition newest,
-            Policy policy,
-            Timeline timeline,
-            HolderHistory conduct,
-            long seenAt,
-            boolean interrupted) {
-        this.session = session;
-        this.mode = mode;
-        this.acquisitions = acquisitions;
-        this.newest = newest;
-        this.policy = policy;
-        this.timeline = timeline;
-        this.conduct = conduct;
-        this.seenAt = seenAt;
-        this.interrupted = interrupted;
-    }
+public record HoldGroup(
+        Session session,
+        Mode mode,
+        List<Acquisition> acquisitions,
+        Acquisition newest,
+        Policy policy,
+        Timeline timeline,
+        HolderHistory history,
+        HoldStatus status,
+        Contention contention) {
+    private static final long NOTEWORTHY_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     static HoldGroup begin(
-            SessionLocks claim,
+            SessionLocks locks,
             List<Acquisition> acquisitions,
             Policy policy,
             Evidence evidence,
             Sample sample,
             long absentAt) {
-        long now = sample.finishedAtNanos();
         return new HoldGroup(
-                claim.session(),
-                claim.mode(),
+                locks.session(),
+                locks.mode(),
                 acquisitions,
                 Acquisition.newest(acquisitions),
                 policy,
                 Timeline.begin(evidence, sample, absentAt),
-                HolderHistory.begin(evidence, now),
-                now,
-                false);
+                HolderHistory.begin(evidence, locks.session()),
+                HoldStatus.NEW,
+                Contention.NONE);
     }
 
     /** Seen again. The session keeps the identity that it had at first sight, since a pool's borrowers change it. */
-    HoldGroup extend(SessionLocks claim, Sample sample, long previousDuration) {
-        // What is proved of the newest grant is true of the older ones.
-        Evidence evidence = claim.evidence().apply(newest);
-        Session later = claim.session();
+    HoldGroup extend(SessionLocks locks, Sample sample, long previousSampleNanos, boolean afterGap) {
+        // What is proved of the newest acquisition is true of the older ones.
+        Evidence evidence = locks.evidence().apply(newest);
+        Session later = locks.session();
         Identity identity =
                 session.identity().completedBy(later.identity(), newest.key().isPerDatabase());
-        long now = sample.finishedAtNanos();
+        long birth = later.birth() == 0 ? session.birth() : later.birth();
+        Timeline extended = timeline.extend(evidence, sample, previousSampleNanos);
+        boolean gapIsBridged = extended.provenSince() <= timeline.lastSeenAt();
         return new HoldGroup(
-                new Session(
-                        later.slot(),
-                        later.id(),
-                        later.birth() == 0 ? session.birth() : later.birth(),
-                        later.preparedName(),
-                        identity,
-                        later.activity()),
+                new Session(later.slot(), later.id(), birth, later.preparedName(), identity, later.activity()),
                 mode,
                 acquisitions,
                 newest,
                 policy,
-                timeline.extend(evidence, sample, previousDuration),
-                conduct.extend(evidence, session.activity(), later.activity(), now),
-                now,
-                interrupted);
+                extended,
+                history.extend(evidence, session, later, Math.min(extended.provenSince(), extended.lastSeenAt())),
+                status.seenAgain(afterGap && !gapIsBridged),
+                contention);
     }
 
-    /** The same history for some of the grants. */
-    HoldGroup with(List<Acquisition> part, Policy name) {
-        return new HoldGroup(
-                session,
-                mode,
-                part,
-                part.size() == acquisitions.size() ? newest : Acquisition.newest(part),
-                name,
-                timeline,
-                conduct,
-                seenAt,
-                interrupted);
+    /** The same history for some of the keys. */
+    public HoldGroup withKeys(List<Acquisition> part) {
+        Acquisition latest = part.size() == acquisitions.size() ? newest : Acquisition.newest(part);
+        return new HoldGroup(session, mode, part, latest, policy, timeline, history, status, contention);
     }
 
-    HoldGroup markedInterrupted() {
-        return new HoldGroup(session, mode, acquisitions, newest, policy, timeline, conduct, seenAt, true);
+    /** The keys at these positions, or null if there are none. */
+    @Nullable
+    HoldGroup select(BitSet positions) {
+        return positions.isEmpty() ? null : withKeys(PackedKeys.select(acquisitions, positions));
     }
 
-    /** The holder as it was when it was first seen with these keys, and its latest activity. */
-    public Session session() {
-        return session;
+    /** The keys at all other positions, or null if there are none. */
+    @Nullable
+    HoldGroup without(BitSet positions) {
+        BitSet others = (BitSet) positions.clone();
+        others.flip(0, acquisitions.size());
+        return select(others);
     }
 
-    public Mode mode() {
-        return mode;
+    HoldGroup withPolicy(Policy name) {
+        return new HoldGroup(session, mode, acquisitions, newest, name, timeline, history, status, contention);
     }
 
-    public List<Acquisition> acquisitions() {
-        return acquisitions;
+    HoldGroup withTimeline(Timeline changed) {
+        return new HoldGroup(session, mode, acquisitions, newest, policy, changed, history, status, contention);
     }
 
-    public Policy policy() {
-        return policy;
+    HoldGroup withStatus(HoldStatus changed) {
+        return with(history, changed, contention);
+    }
+
+    HoldGroup with(HolderHistory behaviour, HoldStatus decided, Contention wanted) {
+        return new HoldGroup(session, mode, acquisitions, newest, policy, timeline, behaviour, decided, wanted);
+    }
+
+    /** Only the first key and a few contenders, for keeping once the holds have ended. */
+    HoldGroup summary() {
+        return withKeys(List.of(acquisitions.get(0))).with(history, status, contention.limitedTo(5));
+    }
+
+    public DatabaseKey firstKey() {
+        return DatabaseKey.of(session, acquisitions.get(0).key());
     }
 
     /** As of the latest sample that showed these holds. */
     public Ages ages() {
-        return timeline.agesAt(seenAt);
+        return timeline.ages();
     }
 
     /** The moment from which the observed age counts. */
@@ -138,42 +131,35 @@ public final class HoldGroup {
     }
 
     public boolean wasSeenTwice() {
-        return seenAt != timeline.firstSeenAt();
+        return timeline.lastSeenAt() != timeline.firstSeenAt();
     }
 
     public boolean isOverdue() {
-        // An unnamed key that was only ever seen inside transactions may be retaken by each of them.
-        boolean perTransaction = policy.isUnnamed() && !conduct.sessionScoped();
-        long start = perTransaction ? Math.max(timeline.since(), conduct.transactionSince()) : timeline.since();
-        return policy.hasLimits() && seenAt - start > policy.maxHold().toNanos();
+        return status.overdue();
+    }
+
+    /** Whether its end belongs in the log and in the history. */
+    public boolean isNoteworthy() {
+        return status.overdue()
+                || status.interrupted()
+                || status.duplicated()
+                || (!policy.isIgnored() && contention.peaks().longestWaitNanos() > NOTEWORTHY_WAIT_NANOS);
+    }
+
+    /** Whether the application and the statements that were seen may be those of innocent borrowers. */
+    public boolean isOnSharedConnection() {
+        return history.servedAnotherApplication() || history.isReused();
     }
 
     public Diagnosis diagnosis() {
-        boolean reused = conduct.isReusedAt(seenAt);
+        boolean reused = history.isReused();
         return switch (session.activity().state()) {
             case PREPARED -> Diagnosis.PREPARED;
             case WAITING -> Diagnosis.BLOCKED;
             case IDLE -> reused ? Diagnosis.REUSED : Diagnosis.IDLE;
             case IDLE_IN_TRANSACTION -> reused ? Diagnosis.REUSED : Diagnosis.IDLE_IN_TRANSACTION;
             case ACTIVE -> reused ? Diagnosis.REUSED : Diagnosis.WORKING;
-            case UNKNOWN -> Diagnosis.UNKNOWN;
+            case UNKNOWN -> reused ? Diagnosis.REUSED : Diagnosis.UNKNOWN;
         };
-    }
-
-    long firstSeenAt() {
-        return timeline.firstSeenAt();
-    }
-
-    /** Whether the claim's transaction ends these holds, even if it has the same keys. */
-    boolean isEndedByTransactionOf(SessionLocks claim) {
-        return policy.scope() == Policy.Scope.TRANSACTION
-                && !session.activity()
-                        .transaction()
-                        .equals(claim.session().activity().transaction());
-    }
-
-    /** Whether losing its server would count. A prepared transaction keeps its locks through that. */
-    boolean isInterruptible() {
-        return !interrupted && wasSeenTwice() && !policy.isIgnored() && !session.isPrepared();
     }
 }

@@ -4,61 +4,57 @@ import advisorylock.lock.Acquisition;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Key;
+import advisorylock.lock.PackedKeys;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
 import advisorylock.rule.Policy;
 import advisorylock.rule.Rules;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Sorts grants into batches under their policies, for the length of one sample or reload. */
+/** Sorts acquisitions into groups under their lock names, for the length of one sample or reload. */
 final class HoldNamer {
     private final Rules rules;
-    private final Consumer<Event> events;
     private final Map<Holder, Function<Key, Policy>> namers = new HashMap<>();
 
     private record Holder(Identity identity, Key.Form form) {}
 
-    private record Group(Policy policy, Evidence evidence) {}
+    private record Kind(Policy policy, Evidence evidence) {}
 
-    HoldNamer(Rules rules, Consumer<Event> events) {
+    HoldNamer(Rules rules) {
         this.rules = rules;
-        this.events = events;
     }
 
-    /** Batches for holds that were still absent at {@code absentAt}. */
-    List<HoldGroup> begin(SessionLocks claim, List<Acquisition> acquisitions, Sample sample, long absentAt) {
-        Function<Key, Policy> namer = namer(claim.session(), claim.form());
+    /** Groups for holds that were still absent at {@code absentAt}. */
+    List<HoldGroup> begin(SessionLocks locks, List<Acquisition> acquisitions, Sample sample, long absentAt) {
+        Function<Key, Policy> namer = namer(locks.session(), locks.form());
         List<HoldGroup> groups = new ArrayList<>();
-        group(
+        partition(
                         acquisitions,
-                        acquisition -> new Group(
-                                namer.apply(acquisition.key()), claim.evidence().apply(acquisition)))
-                .forEach((group, part) -> groups.add(noteOverdue(
-                        false, HoldGroup.begin(claim, part, group.policy, group.evidence, sample, absentAt))));
+                        taken -> new Kind(
+                                namer.apply(taken.key()), locks.evidence().apply(taken)))
+                .forEach((kind, part) ->
+                        groups.add(HoldGroup.begin(locks, part, kind.policy, kind.evidence, sample, absentAt)));
         return groups;
     }
 
     /** The same holds under the names that they have now. */
-    Stream<HoldGroup> rename(HoldGroup group, boolean wasOverdue) {
+    Stream<HoldGroup> rename(HoldGroup group) {
         Function<Key, Policy> namer =
-                namer(group.session(), group.acquisitions().get(0).key().form());
-        return group(group.acquisitions(), acquisition -> namer.apply(acquisition.key())).entrySet().stream()
-                .map(part -> noteOverdue(wasOverdue, group.with(part.getValue(), part.getKey())));
+                namer(group.session(), group.newest().key().form());
+        return partition(group.acquisitions(), taken -> namer.apply(taken.key())).entrySet().stream()
+                .map(part -> group.withKeys(part.getValue()).withPolicy(part.getKey()));
     }
 
-    HoldGroup noteOverdue(boolean wasOverdue, HoldGroup group) {
-        if (!wasOverdue && group.isOverdue()) {
-            events.accept(new Event(Event.Type.OVERDUE, group));
-        }
-        return group;
+    Policy nameOf(Session session, Key key) {
+        return namer(session, key.form()).apply(key);
     }
 
     private Function<Key, Policy> namer(Session session, Key.Form form) {
@@ -66,23 +62,21 @@ final class HoldNamer {
                 new Holder(session.identity(), form), holder -> rules.forHolder(holder.identity, form));
     }
 
-    /** Where all fall into one group, that group is the list itself, which may be a packed one. */
-    private static <G> Map<G, List<Acquisition>> group(
-            List<Acquisition> acquisitions, Function<Acquisition, G> classifier) {
-        G first = classifier.apply(acquisitions.get(0));
-        int uniform = 1;
-        while (uniform < acquisitions.size() && first.equals(classifier.apply(acquisitions.get(uniform)))) {
-            uniform++;
+    private static <K> Map<K, List<Acquisition>> partition(List<Acquisition> all, Function<Acquisition, K> classifier) {
+        Map<K, BitSet> positions = new LinkedHashMap<>();
+        K current = null;
+        BitSet run = new BitSet();
+        for (int i = 0; i < all.size(); i++) {
+            K kind = classifier.apply(all.get(i));
+            // Neighbours are mostly of one kind, and comparing is cheaper than hashing.
+            if (!kind.equals(current)) {
+                current = kind;
+                run = positions.computeIfAbsent(kind, absent -> new BitSet());
+            }
+            run.set(i);
         }
-        if (uniform == acquisitions.size()) {
-            return Map.of(first, acquisitions);
-        }
-        Map<G, List<Acquisition>> groups = new LinkedHashMap<>();
-        groups.put(first, new ArrayList<>(acquisitions.subList(0, uniform)));
-        for (Acquisition acquisition : acquisitions.subList(uniform, acquisitions.size())) {
-            groups.computeIfAbsent(classifier.apply(acquisition), group -> new ArrayList<>())
-                    .add(acquisition);
-        }
-        return groups;
+        Map<K, List<Acquisition>> parts = new LinkedHashMap<>();
+        positions.forEach((kind, its) -> parts.put(kind, PackedKeys.select(all, its)));
+        return parts;
     }
 }

@@ -1,103 +1,144 @@
 package advisorylock.track;
 
-import static java.util.Objects.requireNonNull;
-
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
 import advisorylock.rule.Rules;
+import advisorylock.track.Event.Cause;
+import advisorylock.track.Event.EndedBy;
 import java.time.Instant;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * All that is remembered of one member. Each step gives a new state, and passes events to its caller.
- *
- * @param observation kept through failures, since those end no hold
- * @param promotedAt when it was first seen as a primary after being seen as none, or {@link Timeline#NEVER}
- * @param interrupted holds lost so far, by lock name
- */
-public record MemberState(
-        Rules rules,
-        SamplingHealth health,
-        @Nullable TrackedLocks observation,
-        long promotedAt,
-        Map<String, Long> interrupted) {
+/** All that is remembered of one member. Each step gives a new state, and passes events to its caller. */
+public final class MemberState {
+    static final MemberState INITIAL =
+            new MemberState(SamplingHealth.UNTRIED, null, RoleHistory.NONE, Interruptions.NONE);
 
-    public static MemberState initial(Rules rules) {
-        return new MemberState(rules, SamplingHealth.UNTRIED, null, Timeline.NEVER, Map.of());
+    private static final Problem BALANCED = new Problem(
+            Problem.Reason.BALANCED,
+            "this address leads to different replicas in turn, so only one is seen at a time and ages start again",
+            "List each replica in url, or set discovery = dns if the name has an address for each of them.");
+
+    private final SamplingHealth health;
+    private final @Nullable TrackedLocks locks;
+    private final RoleHistory roles;
+    private final Interruptions interruptions;
+
+    private MemberState(
+            SamplingHealth health, @Nullable TrackedLocks locks, RoleHistory roles, Interruptions interruptions) {
+        this.health = health;
+        this.locks = locks;
+        this.roles = roles;
+        this.interruptions = interruptions;
+    }
+
+    public SamplingHealth health() {
+        return health;
+    }
+
+    /** Kept through failures, since those end no hold. */
+    public @Nullable TrackedLocks locks() {
+        return locks;
+    }
+
+    public Interruptions interruptions() {
+        return interruptions;
+    }
+
+    RoleHistory roles() {
+        return roles;
+    }
+
+    MemberState withLocks(@Nullable TrackedLocks changed) {
+        return new MemberState(health, changed, roles, interruptions);
     }
 
     /** The wall-clock time of the sample's end is only for display. */
-    public MemberState afterSample(Sample sample, Instant wallClock, Consumer<Event> events) {
-        MemberState before = this;
-        TrackedLocks previous = null;
-        long promoted = sample.server().primary() ? promotedAt : Timeline.NEVER;
-        if (observation != null) {
-            Server was = observation.server();
-            if (!was.isContinuedBy(sample.server())) {
-                before = interrupt(Event.Type.SERVER_RESTARTED_OR_REPLACED, events);
-            } else {
-                if (was.primary() && !sample.server().primary()) {
-                    before = interrupt(Event.Type.SERVER_DEMOTED, events);
-                }
-                previous = before.observation;
-            }
-            if (!was.primary() && sample.server().primary()) {
-                promoted = sample.finishedAtNanos();
-            }
-        }
-        TrackedLocks next = new SampleMatcher(previous, sample, rules, events).result();
-        return new MemberState(rules, health.afterSample(sample, wallClock), next, promoted, before.interrupted);
-    }
-
-    /**
-     * A member that goes dark while one of the others is promoted has lost its holds. The promotion may be noticed up
-     * to {@code samplingLag} before the darkness is.
-     */
-    public MemberState afterFailure(
-            List<Problem> problems,
-            long duration,
-            List<MemberState> cluster,
-            long samplingLag,
-            Consumer<Event> events) {
-        boolean failedOver = observation != null && isPromotedElsewhere(observation, cluster, samplingLag);
-        MemberState after = failedOver ? interrupt(Event.Type.ANOTHER_MEMBER_PROMOTED, events) : this;
+    MemberState afterSample(Sample sample, Instant wallClock, Rules rules, Patience patience, Consumer<Event> events) {
+        long now = sample.finishedAtNanos();
+        boolean switched = locks != null && isAnotherRunningReplica(locks, sample);
+        MemberState before = switched ? forgetHolds(events) : upTo(sample, events);
+        RoleHistory newRoles = roles.after(locks == null ? null : locks.server(), sample, switched);
+        List<Problem> problems = newRoles.isBalancedAt(now)
+                ? Stream.concat(sample.problems().stream(), Stream.of(BALANCED)).toList()
+                : sample.problems();
         return new MemberState(
-                rules, health.afterFailure(problems, duration), after.observation, promotedAt, after.interrupted);
+                health.afterSample(problems, now - sample.startedAtNanos(), wallClock),
+                TrackedLocks.after(before.locks, sample, rules, patience, events),
+                newRoles,
+                before.interruptions);
     }
 
-    private static boolean isPromotedElsewhere(TrackedLocks dark, List<MemberState> cluster, long samplingLag) {
-        // A standby that drops out just after a promotion has only been restarted or cut off.
-        long from = dark.startedAt() - (dark.server().primary() ? samplingLag : 0);
-        return cluster.stream()
-                .anyMatch(other -> other.promotedAt > from
-                        && other.observation != null
-                        && !other.observation.server().id().equals(dark.server().id()));
+    MemberState afterFailure(List<Problem> problems, long durationNanos) {
+        return new MemberState(health.afterFailure(problems, durationNanos), locks, roles, interruptions);
     }
 
-    /** Renames the holds and keeps their ages. */
-    public MemberState withRules(Rules newRules, Consumer<Event> events) {
-        HoldNamer naming = new HoldNamer(newRules, events);
-        TrackedLocks renamed =
-                observation == null ? null : observation.mapBatches(group -> naming.rename(group, group.isOverdue()));
-        return new MemberState(newRules, health, renamed, promotedAt, interrupted);
+    /** A balancer has sent a reconnect elsewhere. Nothing suggests that the first replica has lost its sessions. */
+    private boolean isAnotherRunningReplica(TrackedLocks known, Sample sample) {
+        Server server = sample.server();
+        long uptime = TimeUnit.MICROSECONDS.toNanos(
+                sample.serverClockMicros() - server.boot().earliestMicros());
+        return !health.hasFailed()
+                && !known.server().primary()
+                && !server.primary()
+                && !known.server().id().equals(server.id())
+                && uptime > sample.finishedAtNanos() - known.startedAtNanos();
     }
 
-    private MemberState interrupt(Event.Type cause, Consumer<Event> events) {
-        Map<String, Long> counts = new HashMap<>(interrupted);
-        TrackedLocks marked = requireNonNull(observation).mapBatches(group -> {
-            if (!group.isInterruptible()) {
+    /** This state with only the holds that can still exist on the sample's server. */
+    private MemberState upTo(Sample sample, Consumer<Event> events) {
+        long now = sample.finishedAtNanos();
+        if (locks == null) {
+            return this;
+        }
+        if (!locks.server().isContinuedBy(sample.server())) {
+            return interrupt(Cause.SERVER_RESTARTED_OR_REPLACED, now, events).forgetHolds(events);
+        }
+        MemberState current = this;
+        if (locks.isRestored()) {
+            SavedLocks shifted = locks.save().onClockOf(sample);
+            current = shifted == null ? forgetHolds(events) : withLocks(TrackedLocks.restore(shifted));
+        }
+        return locks.server().primary() && !sample.server().primary()
+                ? current.interrupt(Cause.SERVER_DEMOTED, now, events)
+                : current;
+    }
+
+    /** Ends every hold, for a server that will not be asked about them again. */
+    MemberState forgetHolds(Consumer<Event> events) {
+        if (locks != null) {
+            locks.allGroups()
+                    .forEach(group -> events.accept(new Event.Ended(
+                            group, group.status().interrupted() ? EndedBy.INTERRUPTED : EndedBy.UNKNOWN)));
+        }
+        return withLocks(null);
+    }
+
+    /** Counts each lasting hold once. A prepared transaction keeps its locks through a restart and a failover. */
+    MemberState interrupt(Cause cause, long nowNanos, Consumer<Event> events) {
+        Predicate<HoldGroup> counts = group -> !group.status().interrupted()
+                && group.wasSeenTwice()
+                && !group.policy().isIgnored()
+                && !group.session().isPrepared();
+        if (locks == null || locks.allGroups().noneMatch(counts)) {
+            return this;
+        }
+        List<HoldGroup> lost = new ArrayList<>();
+        TrackedLocks marked = locks.mapGroups(group -> {
+            if (!counts.test(group)) {
                 return Stream.of(group);
             }
-            counts.merge(group.policy().name(), (long) group.acquisitions().size(), Long::sum);
-            events.accept(new Event(cause, group));
-            return Stream.of(group.markedInterrupted());
+            HoldGroup interrupted = group.withStatus(group.status().markedInterrupted());
+            lost.add(interrupted);
+            events.accept(new Event.Interrupted(interrupted, cause));
+            return Stream.of(interrupted);
         });
-        return new MemberState(rules, health, marked, promotedAt, Map.copyOf(counts));
+        return new MemberState(health, marked, roles, interruptions.plus(lost, nowNanos));
     }
 }

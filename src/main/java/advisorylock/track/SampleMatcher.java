@@ -1,156 +1,169 @@
 package advisorylock.track;
 
+import static java.util.Objects.requireNonNull;
+
 import advisorylock.lock.Acquisition;
 import advisorylock.lock.Sample;
+import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
-import advisorylock.rule.Rules;
+import advisorylock.rule.Policy;
+import advisorylock.track.Event.EndedBy;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Matches one sample against the observation before it: which holds go on, which are new, and which have ended. */
+/** Matches one sample against the holds known before it: which go on, which are new, and which have ended. */
 final class SampleMatcher {
+    /** A holder that is cut short keeps this many unseen keys in memory, or as many as were listed if that is more. */
+    private static final int LEAST_ROOM_FOR_UNSEEN = 1000;
+
     private final @Nullable TrackedLocks previous;
     private final Sample sample;
-    private final boolean complete;
-    private final TrackedLocks.Complete lastComplete;
-    private final HoldNamer naming;
+    private final HoldNamer namer;
+    private final Patience patience;
     private final Consumer<Event> events;
+    private boolean keysChanged;
 
-    /** The previous observation is null if there was none, or none of the same server. */
-    SampleMatcher(@Nullable TrackedLocks previous, Sample sample, Rules rules, Consumer<Event> events) {
+    /** The previous locks are null if there are none, or none of the same server. */
+    SampleMatcher(
+            @Nullable TrackedLocks previous,
+            Sample sample,
+            HoldNamer namer,
+            Patience patience,
+            Consumer<Event> events) {
         this.previous = previous;
         this.sample = sample;
-        this.complete = !sample.isTruncated();
-        this.lastComplete = previous == null ? TrackedLocks.Complete.NONE : previous.lastComplete();
-        this.naming = new HoldNamer(rules, events);
+        this.namer = namer;
+        this.patience = patience;
         this.events = events;
+        this.keysChanged = previous == null || previous.isRestored();
     }
 
-    TrackedLocks result() {
+    Map<SessionHolds.Id, SessionHolds> match() {
         Map<SessionHolds.Id, SessionHolds> before =
-                previous == null ? new HashMap<>() : new HashMap<>(previous.holdings());
+                previous == null ? new HashMap<>() : new HashMap<>(previous.bySession());
         Map<SessionHolds.Id, SessionHolds> after = new LinkedHashMap<>();
-        int holds = 0;
-        for (SessionLocks claim : sample.held()) {
-            SessionHolds.Id id = new SessionHolds.Id(claim.session().slot(), claim.mode(), claim.form());
-            after.put(id, follow(before.remove(id), claim));
-            holds += claim.acquisitions().size();
+        for (SessionLocks locks : sample.held()) {
+            SessionHolds.Id id = new SessionHolds.Id(locks.session().slot(), locks.mode(), locks.form());
+            after.put(id, follow(before.remove(id), locks));
         }
-        before.forEach((id, missing) -> {
-            if (complete) {
-                missing.all().forEach(this::end);
-            } else {
-                after.put(id, new SessionHolds(List.of(), List.of(), missing.all()));
-            }
-        });
-        if (!complete) {
-            forgetUnseenBeyond(Math.max(holds, lastComplete.holds()), after);
-        }
-        return new TrackedLocks(
-                sample.server(),
-                sample.startedAtNanos(),
-                sample.finishedAtNanos(),
-                after,
-                TrackedWait.follow(sample, previous),
-                complete ? new TrackedLocks.Complete(sample.startedAtNanos(), holds) : lastComplete);
+        before.values().forEach(missing -> missing.all().forEach(group -> end(group, howItEnded(group))));
+        return after;
     }
 
-    private SessionHolds follow(@Nullable SessionHolds known, SessionLocks claim) {
-        List<HoldGroup> candidates = new ArrayList<>();
-        boolean allGoOn = known != null && known.unseen().isEmpty();
-        for (HoldGroup group : known == null ? List.<HoldGroup>of() : known.all()) {
-            if (group.session().isContinuedBy(claim.session()) && !group.isEndedByTransactionOf(claim)) {
+    /** Whether any hold has begun or ended, or come back into view. */
+    boolean keysChanged() {
+        return keysChanged;
+    }
+
+    private SessionHolds follow(@Nullable SessionHolds known, SessionLocks locks) {
+        // A saved state lacks the holds that were too young or ignored, so it proves nothing absent.
+        long absentAt = known != null
+                ? known.completeAt()
+                : previous == null || previous.isRestored() ? Timeline.NEVER : previous.startedAtNanos();
+        List<HoldGroup> all = known == null ? List.of() : known.all();
+        List<HoldGroup> candidates = new ArrayList<>(all.size());
+        for (HoldGroup group : all) {
+            if (!group.session().isContinuedBy(locks.session())) {
+                end(group, EndedBy.SESSION_ENDED);
+            } else if (isEndedByNewTransaction(group, locks.session())) {
+                end(group, EndedBy.RELEASED);
+            } else {
                 candidates.add(group);
-            } else {
-                end(group);
-                allGoOn = false;
             }
         }
-        if (candidates.isEmpty()) {
-            return new SessionHolds(claim.acquisitions(), begin(claim, claim.acquisitions()), List.of());
-        }
-        if (known != null && allGoOn && known.sampled().equals(claim.acquisitions())) {
-            List<HoldGroup> seen = new ArrayList<>(candidates.size());
-            candidates.forEach(group -> extend(group, claim, seen));
-            return new SessionHolds(known.sampled(), seen, List.of());
-        }
-        return compareKeys(candidates, claim);
-    }
-
-    private SessionHolds compareKeys(List<HoldGroup> candidates, SessionLocks claim) {
-        Set<Acquisition> fresh = new LinkedHashSet<>(claim.acquisitions());
-        List<HoldGroup> seen = new ArrayList<>();
+        List<HoldGroup> seen = new ArrayList<>(candidates.size());
         List<HoldGroup> unseen = new ArrayList<>();
-        for (HoldGroup group : candidates) {
-            List<Acquisition> kept = new ArrayList<>();
-            List<Acquisition> missing = new ArrayList<>();
-            group.acquisitions().forEach(acquisition -> (fresh.remove(acquisition) ? kept : missing).add(acquisition));
-            if (!kept.isEmpty()) {
-                extend(missing.isEmpty() ? group : group.with(kept, group.policy()), claim, seen);
-            }
-            if (!missing.isEmpty()) {
-                Consumer<HoldGroup> fate = complete ? this::end : unseen::add;
-                fate.accept(group.with(missing, group.policy()));
-            }
-        }
-        if (!fresh.isEmpty()) {
-            seen.addAll(begin(
-                    claim, fresh.size() == claim.acquisitions().size() ? claim.acquisitions() : List.copyOf(fresh)));
-        }
-        return new SessionHolds(claim.acquisitions(), seen, unseen);
-    }
-
-    private List<HoldGroup> begin(SessionLocks claim, List<Acquisition> acquisitions) {
-        return naming.begin(claim, acquisitions, sample, lastComplete.startedAt());
-    }
-
-    private void extend(HoldGroup group, SessionLocks claim, List<HoldGroup> seen) {
-        long previousDuration = previous == null ? 0 : previous.finishedAt() - previous.startedAt();
-        HoldGroup extended = group.extend(claim, sample, previousDuration);
-        if (!extended.isOverdue()) {
-            // If it was, then that was in a transaction which has ended.
-            end(group);
-        }
-        if (extended.session().identity().equals(group.session().identity())) {
-            seen.add(naming.noteOverdue(group.isOverdue(), extended));
+        List<Acquisition> sampled = locks.acquisitions();
+        if (known != null
+                && candidates.size() == all.size()
+                && known.unseen().isEmpty()
+                && known.sampled().equals(sampled)) {
+            sampled = known.sampled();
+            candidates.forEach(group -> extend(group, locks, seen));
         } else {
-            naming.rename(extended, group.isOverdue()).forEach(seen::add);
-        }
-    }
-
-    private void end(HoldGroup group) {
-        if (group.isOverdue()) {
-            events.accept(new Event(Event.Type.ENDED, group));
-        }
-    }
-
-    /** Truncated samples end no hold, so churn behind them would fill the memory. The longest known are kept. */
-    private static void forgetUnseenBeyond(int room, Map<SessionHolds.Id, SessionHolds> holdings) {
-        List<HoldGroup> unseen = holdings.values().stream()
-                .flatMap(holding -> holding.unseen().stream())
-                .sorted(Comparator.comparingLong(HoldGroup::firstSeenAt))
-                .toList();
-        Set<HoldGroup> kept = new HashSet<>();
-        int left = room;
-        for (HoldGroup group : unseen) {
-            left -= group.acquisitions().size();
-            if (left >= 0) {
-                kept.add(group);
+            keysChanged = true;
+            List<Acquisition> fresh = candidates.isEmpty() ? sampled : compareKeys(candidates, locks, seen, unseen);
+            if (!fresh.isEmpty()) {
+                seen.addAll(namer.begin(locks, fresh, sample, absentAt));
             }
         }
-        holdings.replaceAll((id, holding) -> new SessionHolds(
-                holding.sampled(),
-                holding.seen(),
-                holding.unseen().stream().filter(kept::contains).toList()));
-        holdings.values().removeIf(holding -> holding.all().isEmpty());
+        return new SessionHolds(
+                sampled,
+                GroupMerger.mergeIfMany(seen),
+                unseen,
+                locks.omitted(),
+                locks.omitted() == 0 ? sample.startedAtNanos() : absentAt);
+    }
+
+    /** Sorts the known holds into seen, unseen and ended, and returns the keys that are new. */
+    private List<Acquisition> compareKeys(
+            List<HoldGroup> known, SessionLocks locks, List<HoldGroup> seen, List<HoldGroup> unseen) {
+        KeyMatcher matcher = new KeyMatcher(locks.acquisitions());
+        int room = Math.max(LEAST_ROOM_FOR_UNSEEN, locks.acquisitions().size());
+        known.sort(Comparator.comparingLong(HoldGroup::since));
+        for (HoldGroup group : known) {
+            BitSet found = matcher.match(group.acquisitions());
+            HoldGroup kept = group.select(found);
+            HoldGroup missing = group.without(found);
+            if (kept != null) {
+                extend(kept, locks, seen);
+            }
+            if (missing != null && locks.omitted() == 0) {
+                end(missing, EndedBy.RELEASED);
+            } else if (missing != null && room > 0) {
+                BitSet fitting = new BitSet();
+                fitting.set(0, Math.min(room, missing.acquisitions().size()));
+                unseen.add(requireNonNull(missing.select(fitting)));
+                room -= fitting.length();
+            }
+        }
+        return matcher.unmatched();
+    }
+
+    private static boolean isEndedByNewTransaction(HoldGroup group, Session holder) {
+        return group.policy().scope() == Policy.Scope.TRANSACTION
+                && !group.session()
+                        .activity()
+                        .transaction()
+                        .equals(holder.activity().transaction());
+    }
+
+    private void extend(HoldGroup group, SessionLocks locks, List<HoldGroup> seen) {
+        TrackedLocks before = requireNonNull(previous);
+        HoldGroup extended =
+                group.extend(locks, sample, before.finishedAtNanos() - before.startedAtNanos(), isAfterGap(group));
+
+        if (extended.session().identity().equals(group.session().identity())) {
+            seen.add(extended);
+        } else {
+            keysChanged = true;
+            namer.rename(extended).forEach(seen::add);
+        }
+    }
+
+    private boolean isAfterGap(HoldGroup group) {
+        return requireNonNull(previous).isRestored()
+                || sample.startedAtNanos() - group.timeline().lastSeenAt() > patience.longestWithoutGapNanos();
+    }
+
+    private EndedBy howItEnded(HoldGroup group) {
+        Boolean connected = sample.stillConnected().get(group.session().slot());
+        if (group.session().isPrepared() || Boolean.TRUE.equals(connected)) {
+            return EndedBy.RELEASED;
+        }
+        // During a gap it may have let go long before it disconnected.
+        return connected == null || isAfterGap(group) ? EndedBy.UNKNOWN : EndedBy.SESSION_ENDED;
+    }
+
+    private void end(HoldGroup group, EndedBy by) {
+        keysChanged = true;
+        events.accept(new Event.Ended(group, by));
     }
 }

@@ -1,73 +1,178 @@
 package advisorylock.track;
 
 import advisorylock.lock.Acquisition;
+import advisorylock.lock.Engine;
+import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
+import advisorylock.rule.Policy;
+import advisorylock.rule.Rules;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A member's locks as of its latest usable sample, with all that earlier samples taught. */
 public final class TrackedLocks {
-    private final Server server;
-    private final long startedAt;
-    private final long finishedAt;
-    private final Map<SessionHolds.Id, SessionHolds> holdings;
+    private final Origin origin;
+    private final Map<SessionHolds.Id, SessionHolds> bySession;
+    private final List<HoldGroup> groups = new ArrayList<>();
     private final List<TrackedWait> waits;
-    private final Complete lastComplete;
+    private final Pollers pollers;
+    private final List<StrayWaiter> strays;
 
-    /** The latest sample that left nothing out: when it started, and how many holds it had. */
-    record Complete(long startedAt, int holds) {
-        static final Complete NONE = new Complete(Timeline.NEVER, 0);
-    }
-
-    TrackedLocks(
+    /** The sample that these locks come from. */
+    private record Origin(
             Server server,
             long startedAt,
             long finishedAt,
-            Map<SessionHolds.Id, SessionHolds> holdings,
+            long serverClockMicros,
+            boolean restored,
+            boolean keysChanged) {}
+
+    private TrackedLocks(
+            Origin origin,
+            Map<SessionHolds.Id, SessionHolds> bySession,
             List<TrackedWait> waits,
-            Complete lastComplete) {
-        this.server = server;
-        this.startedAt = startedAt;
-        this.finishedAt = finishedAt;
-        this.holdings = holdings;
+            Pollers pollers,
+            List<StrayWaiter> strays) {
+        this.origin = origin;
+        this.bySession = bySession;
         this.waits = waits;
-        this.lastComplete = lastComplete;
+        this.pollers = pollers;
+        this.strays = strays;
+        bySession.values().forEach(holds -> groups.addAll(holds.seen()));
+    }
+
+    /** The previous locks are null if there are none, or none of the same server. */
+    static TrackedLocks after(
+            @Nullable TrackedLocks previous, Sample sample, Rules rules, Patience patience, Consumer<Event> events) {
+        HoldNamer namer = new HoldNamer(rules);
+        SampleMatcher matcher = new SampleMatcher(previous, sample, namer, patience, events);
+        Map<SessionHolds.Id, SessionHolds> bySession = matcher.match();
+        List<TrackedWait> waits = TrackedWait.follow(sample, previous);
+        Pollers pollers = (previous == null ? Pollers.NONE : previous.pollers).follow(sample, patience);
+        HoldJudge judge = new HoldJudge(sample.finishedAtNanos(), patience, events);
+        List<StrayWaiter> strays = new ContenderPlacer(waits, pollers, namer, judge).place(bySession);
+        Origin origin = new Origin(
+                sample.server(),
+                sample.startedAtNanos(),
+                sample.finishedAtNanos(),
+                sample.serverClockMicros(),
+                false,
+                matcher.keysChanged());
+        return new TrackedLocks(origin, bySession, waits, pollers, strays);
+    }
+
+    static TrackedLocks restore(SavedLocks saved) {
+        Map<SessionHolds.Id, SessionHolds> bySession = new LinkedHashMap<>();
+        saved.groups().stream()
+                .collect(Collectors.groupingBy(SessionHolds.Id::of))
+                .forEach(
+                        (id, its) -> bySession.put(id, new SessionHolds(List.of(), its, List.of(), 0, Timeline.NEVER)));
+        Origin origin = new Origin(
+                saved.server(),
+                saved.startedAtNanos(),
+                saved.finishedAtNanos(),
+                saved.serverClockMicros(),
+                true,
+                false);
+        return new TrackedLocks(origin, bySession, List.of(), Pollers.NONE, List.of());
+    }
+
+    /** Leaves out what is ignored or was only glimpsed, and sessions that a reused pid could pass for. */
+    public SavedLocks save() {
+        List<HoldGroup> lasting = allGroups()
+                .filter(group -> !group.policy().isIgnored() && (group.wasSeenTwice() || group.isOverdue()))
+                .filter(group -> group.session().birth() != 0 || origin.server.engine() != Engine.POSTGRESQL)
+                .toList();
+        return new SavedLocks(origin.server, origin.startedAt, origin.finishedAt, origin.serverClockMicros, lasting);
+    }
+
+    /** Renames the holds and judges them anew. Their ages stay. */
+    TrackedLocks under(Rules rules, Patience patience, Consumer<Event> events) {
+        HoldNamer namer = new HoldNamer(rules);
+        Map<SessionHolds.Id, SessionHolds> renamed = mapped(namer::rename);
+        List<StrayWaiter> placed = origin.restored
+                ? strays
+                : new ContenderPlacer(waits, pollers, namer, new HoldJudge(origin.finishedAt, patience, events))
+                        .place(renamed);
+        return new TrackedLocks(origin, renamed, waits, pollers, placed);
+    }
+
+    TrackedLocks mapGroups(Function<HoldGroup, Stream<HoldGroup>> change) {
+        return new TrackedLocks(origin, mapped(change), waits, pollers, strays);
+    }
+
+    private Map<SessionHolds.Id, SessionHolds> mapped(Function<HoldGroup, Stream<HoldGroup>> change) {
+        Map<SessionHolds.Id, SessionHolds> changed = new LinkedHashMap<>(bySession);
+        changed.replaceAll((id, holds) -> holds.map(change));
+        return changed;
     }
 
     public Server server() {
-        return server;
+        return origin.server;
     }
 
-    public long startedAt() {
-        return startedAt;
+    public long startedAtNanos() {
+        return origin.startedAt;
     }
 
-    public long finishedAt() {
-        return finishedAt;
+    public long finishedAtNanos() {
+        return origin.finishedAt;
+    }
+
+    /** Whether these come from a saved state, and no sample has confirmed them yet. */
+    public boolean isRestored() {
+        return origin.restored;
+    }
+
+    boolean keysChanged() {
+        return origin.keysChanged;
+    }
+
+    /** The holds that the sample showed. */
+    public List<HoldGroup> groups() {
+        return groups;
+    }
+
+    Stream<HoldGroup> allGroups() {
+        return bySession.values().stream().flatMap(holds -> holds.all().stream());
     }
 
     public List<TrackedWait> waits() {
         return waits;
     }
 
-    /** The holds that the sample showed. */
-    public List<HoldGroup> groups() {
-        List<HoldGroup> groups = new ArrayList<>(holdings.size());
-        holdings.values().forEach(holding -> groups.addAll(holding.seen()));
-        return groups;
+    public List<StrayWaiter> strayWaiters() {
+        return strays;
     }
 
-    /** The batch that now has a grant which an earlier batch had. */
+    /** Passes on how many keys a truncated sample left out of each holder, under the name of most of its listed keys. */
+    public void forEachOmitted(BiConsumer<Policy, Integer> action) {
+        for (SessionHolds holds : bySession.values()) {
+            if (holds.omitted() > 0) {
+                HoldGroup largest = Collections.max(
+                        holds.seen(),
+                        Comparator.comparingInt(group -> group.acquisitions().size()));
+                action.accept(largest.policy(), holds.omitted());
+            }
+        }
+    }
+
+    /** The group that now has an acquisition which an earlier group had. */
     public Optional<HoldGroup> successor(HoldGroup earlier, Acquisition acquisition) {
-        SessionHolds holding = holdings.get(new SessionHolds.Id(
-                earlier.session().slot(), earlier.mode(), acquisition.key().form()));
-        for (HoldGroup group : holding == null ? List.<HoldGroup>of() : holding.seen()) {
-            if (group.firstSeenAt() == earlier.firstSeenAt()
+        SessionHolds holds = bySession.get(SessionHolds.Id.of(earlier));
+        for (HoldGroup group : holds == null ? List.<HoldGroup>of() : holds.seen()) {
+            if (group.timeline().firstSeenAt() <= earlier.timeline().firstSeenAt()
                     && group.acquisitions().contains(acquisition)) {
                 return Optional.of(group);
             }
@@ -75,17 +180,7 @@ public final class TrackedLocks {
         return Optional.empty();
     }
 
-    Map<SessionHolds.Id, SessionHolds> holdings() {
-        return holdings;
-    }
-
-    Complete lastComplete() {
-        return lastComplete;
-    }
-
-    TrackedLocks mapBatches(Function<HoldGroup, Stream<HoldGroup>> change) {
-        Map<SessionHolds.Id, SessionHolds> changed = new LinkedHashMap<>();
-        holdings.forEach((id, holding) -> changed.put(id, holding.map(change)));
-        return new TrackedLocks(server, startedAt, finishedAt, changed, waits, lastComplete);
+    Map<SessionHolds.Id, SessionHolds> bySession() {
+        return bySession;
     }
 }

@@ -9,32 +9,38 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A request, and how long it has waited as of the latest sample. */
-public record TrackedWait(Wait request, long age) {
-
+/**
+ * A request, and how long it has waited as of the latest sample.
+ *
+ * @param ageNanos the best estimate, which may be too high where the server does not say when a wait began
+ * @param certainAgeNanos what the server proves or the exporter has watched; only this makes a wait overdue
+ * @param stayedQueued the previous sample showed this same wait
+ */
+public record TrackedWait(Wait request, long ageNanos, long certainAgeNanos, boolean stayedQueued) {
     /** Follows the waits of a new sample on from those of the previous one, if there was one. */
     static List<TrackedWait> follow(Sample sample, @Nullable TrackedLocks previous) {
         Map<Long, TrackedWait> before = new HashMap<>();
         if (previous != null) {
-            previous.waits()
-                    .forEach(waiting -> before.put(waiting.request.session().slot(), waiting));
+            previous.waits().forEach(wait -> before.put(wait.request.session().slot(), wait));
         }
         List<TrackedWait> waits = new ArrayList<>(sample.waits().size());
         for (Wait wait : sample.waits()) {
             TrackedWait earlier = before.get(wait.session().slot());
-            long age;
-            if (previous != null && earlier != null && earlier.isContinuedBy(wait)) {
-                age = earlier.age + sample.finishedAtNanos() - previous.finishedAt();
-                age = wait.exact() ? wait.ageNanos() : Math.min(age, wait.ageNanos());
-            } else if (wait.ageNanos() == Evidence.UNBOUNDED) {
-                age = 0;
-            } else if (previous == null || wait.exact()) {
-                age = wait.ageNanos();
-            } else {
+            boolean stayed = earlier != null && earlier.isContinuedBy(wait);
+            long age = wait.ageNanos() == Evidence.UNBOUNDED ? 0 : wait.ageNanos();
+            long watched = 0;
+            if (previous != null && earlier != null && stayed) {
+                long elapsed = sample.finishedAtNanos() - previous.finishedAtNanos();
+                age = Math.min(wait.ageNanos(), earlier.ageNanos + elapsed);
+                watched = earlier.certainAgeNanos + elapsed;
+            } else if (previous != null && !previous.isRestored()) {
                 // Its statement may have worked for long before it began to wait.
-                age = Math.min(wait.ageNanos(), sample.finishedAtNanos() - previous.startedAt());
+                age = Math.min(age, sample.finishedAtNanos() - previous.startedAtNanos());
             }
-            waits.add(new TrackedWait(wait, age));
+            waits.add(
+                    wait.exact()
+                            ? new TrackedWait(wait, wait.ageNanos(), wait.ageNanos(), stayed)
+                            : new TrackedWait(wait, age, Math.min(age, watched), stayed));
         }
         return waits;
     }

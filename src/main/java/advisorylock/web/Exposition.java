@@ -16,6 +16,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.zip.Deflater;
@@ -35,7 +36,6 @@ public final class Exposition {
 
     private final ExpositionFormats formats = ExpositionFormats.init(properties);
     private final PrometheusRegistry process = new PrometheusRegistry();
-    private final MetricsCollector snapshots = new MetricsCollector();
 
     /** One way to encode a scrape. */
     public record Format(ExpositionFormatWriter writer, boolean gzip) {}
@@ -50,7 +50,8 @@ public final class Exposition {
     }
 
     public synchronized MetricSnapshots collect(Report report, ExporterStatus status) {
-        List<MetricSnapshot> all = snapshots.of(report, status);
+        List<MetricSnapshot> all = new ArrayList<>();
+        new MetricsCollector(() -> report, () -> status).collect().forEach(all::add);
         process.scrape(name -> !name.startsWith("jvm_") || JVM_METRICS.contains(name))
                 .forEach(all::add);
         return new MetricSnapshots(all);

@@ -155,7 +155,8 @@ final class Routes implements HttpHandler {
         int most = limit.isEmpty() ? DEFAULT_LIMIT : Math.min(MAX_LIMIT, Integer.parseInt(limit));
         return build(
                 "application/json",
-                () -> LocksJson.encode(content.report().list(first(query, "db_cluster"), first(query, "lock"), most)));
+                () -> ApiJson.locks(
+                        content.report().list(first(query, "db_cluster"), first(query, "lock"), most), false));
     }
 
     private Answer build(String contentType, Supplier<byte[]> builder) {

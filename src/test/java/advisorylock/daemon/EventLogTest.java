@@ -34,9 +34,9 @@ class EventLogTest {
 
     @Test
     void aProblemIsLoggedOnceAndSoIsTheRecovery() {
-        journal.write(member.fail().state().health(), 0);
-        journal.write(member.fail().state().health(), 0);
-        journal.write(member.sample(0).state().health(), 0);
+        journal.writeHealth(member.fail().state().health(), 0);
+        journal.writeHealth(member.fail().state().health(), 0);
+        journal.writeHealth(member.sample(0).state().health(), 0);
         assertThat(lines).hasSize(2);
         assertThat(lines.get(0)).contains("reason, connect", "remedy, Start it.");
     }
@@ -48,10 +48,9 @@ class EventLogTest {
                 LongStream.rangeClosed(1, 100)
                         .mapToObj(pid -> held(idle(pid), 9000, pid == 100 ? 72707369 : pid))
                         .toArray(SessionLocks[]::new));
-        member.events.forEach(journal::add);
-        journal.write(member.state().health(), 0);
+        journal.writeEvents(member.events, 0);
         assertThat(lines).hasSize(20).first().asString().contains("prisma_migrate", "session, 100");
-        journal.write(member.state().health(), seconds(10));
+        journal.writeHealth(member.state().health(), seconds(10));
         assertThat(lines).hasSize(21).last().asString().contains("suppressed, 80");
     }
 }

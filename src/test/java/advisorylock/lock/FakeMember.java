@@ -5,9 +5,15 @@ import advisorylock.config.Settings;
 import advisorylock.config.SettingsLoader;
 import advisorylock.lock.Activity.State;
 import advisorylock.lock.Evidence.Fact;
+import advisorylock.report.ClusterReport;
+import advisorylock.report.FleetTracker;
 import advisorylock.report.MemberReport;
+import advisorylock.report.Report;
 import advisorylock.report.Totals;
+import advisorylock.track.EndedHold;
 import advisorylock.track.Event;
+import advisorylock.track.History;
+import advisorylock.track.HoldGroup;
 import advisorylock.track.MemberState;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -22,31 +29,72 @@ import java.util.stream.Stream;
 
 /** A member on a fake clock, for testing the pure core. Time is in whole seconds, and a sample takes none. */
 public final class FakeMember {
-    public final List<Event> events = new ArrayList<>();
-    public Server server =
-            new Server(Engine.POSTGRESQL, "18.0", Server.Hosting.OTHER, "a", new Server.Boot(1, 1), true, 1000, 100);
+    public Server server;
     public List<Problem> problems = List.of();
     public List<Wait> waits = List.of();
-    private Settings settings;
-    private MemberReport report;
+    public List<Refusal> refusals = List.of();
+    public Map<Long, Boolean> stillConnected = Map.of();
+    /** How far the exporter's clock is ahead of the server's. */
+    public long skewNanos;
+
+    public final List<Event> events;
+    public final FleetTracker tracker;
+    private final List<String> names;
+    private final String name;
+    private final long[] now;
 
     /** Takes lines of configuration, beside which there is one cluster, {@code db}. */
     public FakeMember(String name, String configuration) {
-        settings = settings(configuration);
-        report = MemberReport.initial("db", name, settings.clusters().get(0).rules());
-        server = new Server(
-                Engine.POSTGRESQL, "18.0", Server.Hosting.OTHER, name, new Server.Boot(1, 1), true, 1000, 100);
+        List<Event> heard = new ArrayList<>();
+        this.name = name;
+        events = heard;
+        tracker = new FleetTracker(settings(configuration), 1L << 30, 0, (cluster, member, some) -> heard.addAll(some));
+        names = new ArrayList<>();
+        now = new long[1];
+        join();
     }
 
     public FakeMember(String configuration) {
         this("a:5432", configuration);
     }
 
+    /** Another member of the same cluster. */
+    public FakeMember(String name, FakeMember sibling) {
+        this.name = name;
+        events = sibling.events;
+        tracker = sibling.tracker;
+        names = sibling.names;
+        now = sibling.now;
+        join();
+    }
+
+    private void join() {
+        server = new Server(
+                Engine.POSTGRESQL,
+                "18.0",
+                Server.Hosting.OTHER,
+                name,
+                new Server.Boot(1_000_000, 1_000_000),
+                true,
+                1000,
+                100);
+        names.add(name);
+        tracker.setMembers("db", names, now[0]);
+    }
+
+    public void leave() {
+        names.remove(name);
+        tracker.setMembers("db", names, now[0]);
+    }
+
     public static Settings settings(String configuration) {
         try {
             Path file = Files.createTempFile("exporter", ".conf");
             try {
-                Files.writeString(file, "clusters = [{ name = db, url = \"postgres://u@a\" }]\n" + configuration);
+                String cluster = configuration.contains("clusters =")
+                        ? ""
+                        : "clusters = [{ name = db, url = \"postgres://u@a\" }]\n";
+                Files.writeString(file, cluster + configuration);
                 return new SettingsLoader(file, Map.of(), null).load();
             } finally {
                 Files.delete(file);
@@ -61,12 +109,16 @@ public final class FakeMember {
     }
 
     public static Session session(long pid, State state, String transaction, long progress) {
+        return session(pid, state, transaction, progress, "web");
+    }
+
+    public static Session session(long pid, State state, String transaction, long progress, String application) {
         return new Session(
                 pid,
                 pid,
                 1,
                 null,
-                new Identity("app", "alice", "web", "10.0.0.1"),
+                new Identity("app", "alice", application, "10.0.0.1"),
                 new Activity(state, transaction, Activity.NO_TRANSACTION_AGE, progress, SqlText.NONE));
     }
 
@@ -83,8 +135,21 @@ public final class FakeMember {
                 keys);
     }
 
+    /** Locks of a session that is running a statement in this transaction, which proves nothing. */
+    public static SessionLocks inTransaction(long pid, long transaction, long... keys) {
+        return claim(
+                session(pid, State.ACTIVE, "3/" + transaction, transaction + 1),
+                Mode.EXCLUSIVE,
+                new Evidence(0, Evidence.UNBOUNDED, Set.of()),
+                keys);
+    }
+
     public static SessionLocks claim(Session session, Mode mode, Evidence evidence, long... keys) {
         return new SessionLocks(session, mode, new PackedKeys(Key.Form.NUMBER, "", keys), 0, acquisition -> evidence);
+    }
+
+    public static SessionLocks truncated(SessionLocks listed, int omitted) {
+        return new SessionLocks(listed.session(), listed.mode(), listed.acquisitions(), omitted, listed.evidence());
     }
 
     public static Wait waiting(long pid, long key, Mode mode, long seconds) {
@@ -96,70 +161,100 @@ public final class FakeMember {
                 true);
     }
 
-    public FakeMember sample(long second, SessionLocks... claims) {
-        Sample sample = new Sample(
-                server,
-                seconds(second),
-                seconds(second),
-                second * 1_000_000,
-                List.of(claims),
-                waits,
-                List.of(),
-                Map.of(),
-                problems);
-        return step(state().afterSample(sample, Instant.ofEpochSecond(second), events::add));
+    /** A try that was refused just now. The key is null for a bound parameter. */
+    public static Refusal refused(long pid, long attempt, Key key) {
+        return new Refusal(session(pid, State.IDLE, "", attempt, "deploy"), Key.Form.NUMBER, key, Mode.EXCLUSIVE, 0, 0);
     }
 
-    public FakeMember fail(FakeMember... cluster) {
-        List<Problem> refused = List.of(new Problem(Problem.Reason.CONNECT, "refused", "Start it."));
-        return step(state().afterFailure(
-                        refused,
-                        0,
-                        Stream.of(cluster).map(FakeMember::state).toList(),
-                        settings.sampling().maxSampleAgeNanos(),
-                        events::add));
+    public FakeMember sample(long second, SessionLocks... held) {
+        return sampleAt(seconds(second), held);
+    }
+
+    public FakeMember sampleAt(long serverNanos, SessionLocks... held) {
+        now[0] = serverNanos + skewNanos;
+        Sample sample = new Sample(
+                server, now[0], now[0], serverNanos / 1000, List.of(held), waits, refusals, stillConnected, problems);
+        tracker.recordSample("db", name, sample, Instant.EPOCH.plusNanos(now[0]));
+        return this;
+    }
+
+    public FakeMember fail() {
+        tracker.recordFailure(
+                "db", name, List.of(new Problem(Problem.Reason.CONNECT, "refused", "Start it.")), 0, now[0]);
+        return this;
     }
 
     public FakeMember reload(String configuration) {
-        settings = settings(configuration);
-        return step(state().withRules(settings.clusters().get(0).rules(), events::add));
+        tracker.configure(settings(configuration));
+        return this;
     }
 
-    public FakeMember becomes(String id, long epoch, boolean primary) {
+    public FakeMember becomes(String id, long bootSecond, boolean primary) {
+        Server.Boot boot = new Server.Boot(bootSecond * 1_000_000, bootSecond * 1_000_000);
         server = new Server(
                 server.engine(),
                 server.version(),
                 server.hosting(),
                 id,
-                new Server.Boot(epoch, epoch),
+                boot,
                 primary,
                 server.lockTableCapacity(),
                 server.maxConnections());
         return this;
     }
 
-    private FakeMember step(MemberState next) {
-        report = report.next(next, settings);
-        return this;
+    /** As of the cluster's latest sample. */
+    public Report fleet() {
+        return tracker.report(now[0]);
     }
 
-    public MemberState state() {
-        return report.state();
+    public ClusterReport cluster() {
+        return fleet().clusters().get(0);
     }
 
     public MemberReport report() {
-        return report;
+        return Stream.concat(cluster().members().stream(), cluster().departed().stream())
+                .filter(member -> member.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public MemberState state() {
+        return report().state();
+    }
+
+    public List<HoldGroup> groups() {
+        return state().locks().groups();
     }
 
     public Totals totals(String lock) {
-        return report.findings().orElseThrow().totals(lock);
+        return report().locks().orElseThrow().totals(lock);
     }
 
     public Totals unnamed() {
         return totals("unnamed");
     }
 
-    public List<Event.Type> eventTypes() {
-        return events.stream().map(Event::type).toList();
+    /** Each as its kind, with its key if it has one. */
+    public List<String> verdicts() {
+        return fleet().verdicts(cluster(), report()).stream()
+                .map(verdict -> Text.lower(verdict.kind())
+                        + (verdict.key() == null
+                                ? ""
+                                : " " + verdict.key().key().text()))
+                .toList();
+    }
+
+    public List<EndedHold> history() {
+        return tracker.history("", "", History.SIZE);
+    }
+
+    /** Each event's type, or an interruption's cause. */
+    public List<String> eventTypes() {
+        return events.stream()
+                .map(event -> event instanceof Event.Interrupted lost
+                        ? Text.lower(lost.cause())
+                        : event.getClass().getSimpleName().toLowerCase(Locale.ROOT))
+                .toList();
     }
 }

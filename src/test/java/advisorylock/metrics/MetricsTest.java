@@ -8,7 +8,6 @@ import advisorylock.lock.FakeMember;
 import advisorylock.lock.Mode;
 import advisorylock.report.Report;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +32,7 @@ class MetricsTest {
                                         metric.fullName(),
                                         metric.isCounter() ? "counter" : "gauge",
                                         String.join(", ", metric.labelNames()),
-                                        metric.help()))
+                                        metric.metadata().getHelp()))
                         .collect(Collectors.joining("\n")));
     }
 
@@ -43,14 +42,16 @@ class MetricsTest {
         FakeMember up = new FakeMember("up:5432", "");
         up.waits = List.of(FakeMember.waiting(2, 72707369, Mode.EXCLUSIVE, 8));
         up.sample(1000, held(idle(1), 950, 72707369));
-        FakeMember down = new FakeMember("down:5432", "")
+        new FakeMember("down:5432", up)
+                .becomes("down", 1, false)
                 .sample(990, held(idle(1), 50, 7))
                 .fail();
-        Report report = Report.of(List.of(up.report(), down.report()), FakeMember.seconds(1001));
+        Report report = up.tracker.report(FakeMember.seconds(1001));
 
         String text = PrometheusTextFormatWriter.create()
-                .toDebugString(new MetricSnapshots(new MetricsCollector()
-                        .of(report, new ExporterStatus("1.2.3", true, Instant.ofEpochSecond(900)))));
+                .toDebugString(new MetricsCollector(
+                                () -> report, () -> new ExporterStatus("1.2.3", true, Instant.ofEpochSecond(900), true))
+                        .collect());
         String samples = text.replaceAll("(?m)^# HELP .*\n", "");
         if (System.getProperty("golden.update") != null) {
             Files.writeString(GOLDEN, samples);

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class KeySeriesSelectorTest {
 
     private static List<String> keys(FakeMember member) {
-        return member.report().detail().stream()
+        return member.report().keySeries().stream()
                 .map(entry -> entry.labels().key().key())
                 .toList();
     }
@@ -29,7 +29,7 @@ class KeySeriesSelectorTest {
         assertThat(member.report().keysOmitted()).isOne();
         Session borrowed =
                 new Session(1, 1, 1, null, new Identity("app", "alice", "next borrower", ""), idle(1).activity());
-        assertThat(member.sample(10, held(borrowed, 0, 7)).report().detail())
+        assertThat(member.sample(10, held(borrowed, 0, 7)).report().keySeries())
                 .extracting(entry -> entry.labels().holder().application())
                 .containsExactly("web");
     }
@@ -62,7 +62,7 @@ class KeySeriesSelectorTest {
                     second, held(idle(1), 0, LongStream.range(first, first + 30).toArray()), held(idle(2), second, -1));
             long now = second;
             member.report()
-                    .detail()
+                    .keySeries()
                     .forEach(entry -> Stream.of(entry.labels(), entry.labels().key())
                             .forEach(series -> firstSeen.putIfAbsent(series, now)));
             assertThat(firstSeen.values().stream().filter(at -> at > now - 3600).count())

@@ -27,7 +27,7 @@ class ReportTest {
             ]""");
 
     private Report.Listing list(String lock, int limit) {
-        return Report.of(List.of(member.report()), 0).list("", lock, limit);
+        return member.fleet().list("", lock, limit);
     }
 
     @Test
@@ -38,7 +38,7 @@ class ReportTest {
                 waiting(13, 3, Mode.EXCLUSIVE, 1));
         member.sample(0, held(idle(1), 9000, 1, 2, 3));
         assertThat(Stream.of("boss", "noise", "job").map(member::totals))
-                .extracting(Totals::holders, Totals::waiters, Totals::overdueHolds, Totals::overdueWaiters)
+                .extracting(Totals::holders, Totals::waiters, Totals::overdueHolds, Totals::overdueContenders)
                 .containsExactly(tuple(1L, 1L, 0L, 0L), tuple(1L, 1L, 0L, 0L), tuple(1L, 1L, 1L, 1L));
     }
 
@@ -50,14 +50,14 @@ class ReportTest {
         assertThat(list("", 9).rows())
                 .extracting(
                         row -> row.hold().group().session().id(),
-                        row -> row.hold().waiters().size())
+                        row -> row.hold().group().contention().waiters().size())
                 .containsExactly(tuple(2L, 1), tuple(1L, 0));
     }
 
     @Test
     void aWaiterWithoutAHolderIsCountedUnderItsKeysName() {
         member.waits = List.of(waiting(11, 3, Mode.EXCLUSIVE, 400));
-        assertThat(member.sample(0).totals("job").overdueWaiters()).isOne();
+        assertThat(member.sample(0).totals("job").overdueContenders()).isOne();
     }
 
     @Test
@@ -73,11 +73,9 @@ class ReportTest {
 
     @Test
     void aDuplicatedLeaderIsListedBeforeAllElse() {
-        FakeMember other = new FakeMember("b", "locks = [{ name = boss, key = 1, kind = leader }]")
-                .sample(0, held(idle(1), 50, 1));
-        member.sample(0, held(idle(1), 50, 1), held(idle(2), 9000, 3, 4, 5));
-        Report.Listing listing =
-                Report.of(List.of(member.report(), other.report()), 0).list("", "", 3);
+        new FakeMember("b", member).sample(1, held(idle(1), 50, 1));
+        member.sample(1, held(idle(1), 50, 1), held(idle(2), 9000, 3, 4, 5));
+        Report.Listing listing = member.fleet().list("", "", 3);
         assertThat(listing.rows())
                 .extracting(row -> row.hold().lock(), Report.Row::duplicated)
                 .startsWith(tuple("boss", true), tuple("boss", true));
@@ -90,20 +88,18 @@ class ReportTest {
                 List.of(new Wait(idle(9), new Wait.BehindSessions(List.of(idle(1))), "table", seconds(400), true));
         member.sample(0, held(idle(1), 500, 2, 3));
         assertThat(List.of(
-                        member.totals("noise").blockedAge(),
-                        member.totals("job").blockedAge()))
+                        member.totals("noise").blockedAgeNanos(),
+                        member.totals("job").blockedAgeNanos()))
                 .containsExactly(0L, seconds(400));
     }
 
     @Test
     void aSampleThatHasGrownOldShowsNoLocks() {
-        Report fresh = Report.of(List.of(member.sample(0, held(idle(1), 5, 7)).report()), seconds(25));
+        Report fresh = member.sample(0, held(idle(1), 5, 7)).tracker.report(seconds(25));
         assertThat(fresh.members().get(0).isUp()).isTrue();
-        MemberReport stale = Report.of(List.of(member.report()), fresh.validUntil() + 1)
-                .members()
-                .get(0);
-        assertThat(stale.findings()).isEmpty();
-        assertThat(stale.detail()).isEmpty();
+        MemberReport stale = member.tracker.report(seconds(25) + 1).members().get(0);
+        assertThat(stale.locks()).isEmpty();
+        assertThat(stale.keySeries()).isEmpty();
         assertThat(stale.problems()).extracting(Problem::reason).containsExactly(Problem.Reason.TIMEOUT);
     }
 }

@@ -20,6 +20,7 @@ import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
 import advisorylock.lock.Wait;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,15 +33,15 @@ import org.junit.jupiter.api.Test;
 class AgeTest {
     private static final Evidence NO_PROOF = new Evidence(0, Evidence.UNBOUNDED, Set.of());
 
-    private final FakeMember member = new FakeMember("");
+    private final FakeMember member = new FakeMember("sampling.interval = 1000s");
 
     private static Ages ages(long lower, long observed, long upper) {
         return new Ages(seconds(lower), seconds(observed), upper < 0 ? Evidence.UNBOUNDED : seconds(upper));
     }
 
-    private HoldGroup onlyBatch() {
-        assertThat(member.state().observation().groups()).hasSize(1);
-        return member.state().observation().groups().get(0);
+    private HoldGroup onlyGroup() {
+        assertThat(member.groups()).hasSize(1);
+        return member.groups().get(0);
     }
 
     @Test
@@ -52,9 +53,6 @@ class AgeTest {
     void laterStatementsWeakenTheProofButNotTheObservedAge() {
         member.sample(0).sample(10, held(idle(1), 4, 7)).sample(20, held(session(1, State.IDLE, "", 2), 1, 7));
         assertThat(member.unnamed().ages()).isEqualTo(ages(1, 14, 20));
-        assertThat(onlyBatch().diagnosis()).isEqualTo(Diagnosis.REUSED);
-        member.sample(30, held(session(1, State.IDLE, "", 2), 11, 7));
-        assertThat(onlyBatch().diagnosis()).isEqualTo(Diagnosis.IDLE);
     }
 
     @Test
@@ -85,10 +83,13 @@ class AgeTest {
     @Test
     void failedAndTruncatedSamplesEndNoHold() {
         member.sample(0).sample(10, held(idle(1), 0, 7, 8)).fail();
-        assertThat(member.report().findings()).isEmpty();
+        assertThat(member.report().locks()).isEmpty();
         member.problems = List.of(Problem.truncated(1));
-        assertThat(member.sample(30, held(idle(2), 0, 9)).unnamed().holders()).isOne();
-        member.sample(40, held(idle(1), 0, 8));
+        assertThat(member.sample(30, FakeMember.truncated(held(idle(1), 0, 9), 2))
+                        .unnamed()
+                        .holders())
+                .isEqualTo(3);
+        member.sample(40, FakeMember.truncated(held(idle(1), 0, 8), 2));
         member.problems = List.of();
         assertThat(member.sample(50, held(idle(1), 0, 7)).unnamed().ages()).isEqualTo(ages(0, 40, 50));
     }
@@ -96,8 +97,21 @@ class AgeTest {
     @Test
     void churnBehindTruncatedSamplesIsNotRememberedForEver() {
         member.problems = List.of(Problem.truncated(1));
-        LongStream.range(1, 100).forEach(pid -> member.sample(pid, held(idle(pid), 0, pid)));
-        assertThat(member.state().observation().holdings()).hasSize(2);
+        LongStream.range(0, 100)
+                .forEach(i -> member.sample(
+                        i,
+                        FakeMember.truncated(
+                                held(
+                                        idle(1),
+                                        0,
+                                        LongStream.range(i * 100, i * 100 + 100).toArray()),
+                                5)));
+        assertThat(member.state()
+                        .locks()
+                        .allGroups()
+                        .mapToInt(group -> group.acquisitions().size())
+                        .sum())
+                .isEqualTo(1100);
     }
 
     @Test
@@ -139,7 +153,7 @@ class AgeTest {
                 .forEach(i -> member.sample(
                         i * 1000, claim(session(1, State.ACTIVE, "3/1", i + 1), Mode.EXCLUSIVE, NO_PROOF, 7)));
         member.sample(6000, claim(session(1, State.ACTIVE, "3/2", 9), Mode.EXCLUSIVE, NO_PROOF, 7));
-        assertThat(member.sample(6010).eventTypes()).containsExactly(Event.Type.OVERDUE, Event.Type.ENDED);
+        assertThat(member.sample(6010).eventTypes()).containsExactly("overdue", "ended");
     }
 
     @Test
@@ -158,7 +172,7 @@ class AgeTest {
         assertThat(member.unnamed().holders()).isOne();
         assertThat(member.reload("locks = [{ name = other, key = 7, max-hold = 1m }]")
                         .eventTypes())
-                .containsExactly(Event.Type.OVERDUE);
+                .containsExactly("overdue");
     }
 
     @Test
@@ -167,7 +181,7 @@ class AgeTest {
         for (long second : new long[] {10, 20}) {
             member.waits = List.of(new Wait(
                     idle(2), new Wait.ForKey(Key.number(7), Mode.EXCLUSIVE), "a", seconds(second + 900), false));
-            assertThat(member.sample(second, held(idle(1), 0, 7)).unnamed().waitAge())
+            assertThat(member.sample(second, held(idle(1), 0, 7)).unnamed().waitAgeNanos())
                     .isEqualTo(seconds(second));
         }
     }
@@ -201,19 +215,21 @@ class AgeTest {
             List<SessionLocks> claims = new ArrayList<>();
             for (Map.Entry<Long, Map<Long, Long>> holder : takenAt.entrySet()) {
                 long[] shown = holder.getValue().keySet().stream()
-                        .filter(k -> !truncated || random.nextBoolean())
+                        .filter(k -> !truncated
+                                || k.equals(Collections.min(holder.getValue().keySet()))
+                                || random.nextBoolean())
                         .mapToLong(k -> k)
                         .toArray();
                 if (shown.length > 0) {
-                    claims.add(held(idle(holder.getKey()), now - lastStatement.get(holder.getKey()), shown));
+                    claims.add(FakeMember.truncated(
+                            held(idle(holder.getKey()), now - lastStatement.get(holder.getKey()), shown),
+                            holder.getValue().size() - shown.length));
                 }
             }
             member.sample(now, claims.toArray(SessionLocks[]::new));
             assertThat(member.unnamed().holders())
-                    .isEqualTo(claims.stream()
-                            .mapToLong(claim -> claim.acquisitions().size())
-                            .sum());
-            for (HoldGroup group : member.state().observation().groups()) {
+                    .isEqualTo(claims.stream().mapToLong(SessionLocks::count).sum());
+            for (HoldGroup group : member.groups()) {
                 for (Acquisition acquisition : group.acquisitions()) {
                     long truth = seconds(now
                             - takenAt.get(group.session().id())

@@ -11,6 +11,7 @@ import advisorylock.lock.Evidence;
 import advisorylock.lock.FakeMember;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
+import advisorylock.lock.Problem;
 import advisorylock.lock.SessionLocks;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +23,10 @@ class ClusterViewTest {
             "locks = [{ name = noise, key = 1, kind = ignore }, { name = local, key = 2, per-member = true }]";
 
     private final FakeMember a = new FakeMember("a", RULES);
-    private final FakeMember b = new FakeMember("b", RULES).becomes("b", 1, false);
+    private final FakeMember b = new FakeMember("b", a).becomes("b", 1, false);
 
     private Map<String, Set<DatabaseKey>> duplicated() {
-        return DuplicateFinder.among(List.of(a.state().observation(), b.state().observation()));
+        return a.cluster().duplicated();
     }
 
     private void holdForTwoSamples() {
@@ -36,7 +37,7 @@ class ClusterViewTest {
     void aRestartInterruptsHoldsSeenTwiceAndCarriesNoAge() {
         holdForTwoSamples();
         a.fail().becomes("a", 2, true).sample(30, held(idle(1), 0, 7));
-        assertThat(a.state().interrupted()).isEqualTo(Map.of("unnamed", 1L));
+        assertThat(a.state().interruptions().counts()).isEqualTo(Map.of("unnamed", 1L));
         assertThat(a.unnamed().ages().observed()).isZero();
     }
 
@@ -44,30 +45,98 @@ class ClusterViewTest {
     void anOutageAloneInterruptsNothing() {
         holdForTwoSamples();
         b.sample(5).sample(15);
-        assertThat(a.fail(a, b).sample(30).state().interrupted()).isEmpty();
+        assertThat(a.fail().sample(30).state().interruptions().counts()).isEmpty();
     }
 
     @Test
     void aFailoverCountsOnceThoughTheOldPrimaryComesBack() {
         holdForTwoSamples();
         b.sample(5).becomes("b", 1, true).sample(25);
-        a.fail(a, b).fail(a, b).becomes("a", 2, false).sample(90);
-        assertThat(a.eventTypes()).containsExactly(Event.Type.ANOTHER_MEMBER_PROMOTED);
-        assertThat(a.state().interrupted()).isEqualTo(Map.of("unnamed", 1L));
+        a.fail().fail().becomes("a", 2, false).sample(90);
+        assertThat(a.eventTypes()).containsExactly("another_member_promoted", "ended");
+        assertThat(a.state().interruptions().counts()).isEqualTo(Map.of("unnamed", 1L));
     }
 
     @Test
     void anotherPrimaryThatAlwaysWasOneIsNoFailover() {
         holdForTwoSamples();
         b.becomes("b", 1, true).sample(15);
-        assertThat(a.fail(a, b).state().interrupted()).isEmpty();
+        assertThat(a.fail().state().interruptions().counts()).isEmpty();
+    }
+
+    @Test
+    void aMemberThatHasLeftCountsInTheFailoverToOneThatIsNew() {
+        holdForTwoSamples();
+        a.leave();
+        FakeMember successor = new FakeMember("c", a).sample(30).sample(40);
+        assertThat(a.state().interruptions().counts()).isEqualTo(Map.of("unnamed", 1L));
+        assertThat(a.verdicts()).containsExactly("interrupted");
+        assertThat(a.history()).extracting(EndedHold::endedBy).containsExactly(Event.EndedBy.INTERRUPTED);
+        assertThat(successor.sample(400).history()).hasSize(1);
+        assertThat(successor.sample(1000).cluster().departed()).isEmpty();
+    }
+
+    @Test
+    void aReplicaThatLeavesInterruptsNothingAndKeepsItsAgesIfItComesBackSoon() {
+        a.sample(0);
+        b.sample(0, held(idle(1), 0, 7)).sample(10, held(idle(1), 0, 7)).leave();
+        assertThat(a.sample(20).cluster().departed()).isEmpty();
+        FakeMember back = new FakeMember("b", a).becomes("b", 1, false).sample(30, held(idle(1), 0, 7));
+        assertThat(back.unnamed().ages().observed()).isEqualTo(seconds(30));
+        assertThat(a.events).isEmpty();
+    }
+
+    @Test
+    void anAddressThatLeadsToSeveralReplicasIsBalancedAndInterruptsNothing() {
+        for (int turn = 0; turn < 3; turn++) {
+            assertThat(b.report().problems()).isEmpty();
+            b.becomes("replica " + turn % 2, 1, false)
+                    .sample(1000 + turn * 20, held(idle(1), 0, 7))
+                    .sample(1010 + turn * 20, held(idle(1), 0, 7));
+        }
+        assertThat(b.report().problems()).extracting(Problem::reason).containsExactly(Problem.Reason.BALANCED);
+        assertThat(b.events).isEmpty();
+        assertThat(b.sample(9000).report().problems()).isEmpty();
+    }
+
+    @Test
+    void aReplicaThatRestartsBetweenTwoSamplesIsInterrupted() {
+        b.sample(1000, held(idle(1), 0, 7)).sample(1010, held(idle(1), 0, 7));
+        assertThat(b.becomes("b again", 1015, false).sample(1020).eventTypes())
+                .contains("server_restarted_or_replaced");
+    }
+
+    @Test
+    void aClusterOfReplicasHasNoPrimaryUnlessItSaysSo() {
+        b.sample(0);
+        assertThat(a.fail().cluster().problems()).isEmpty();
+        assertThat(a.becomes("a", 1, false).sample(0).cluster().problems())
+                .extracting(Problem::reason)
+                .containsExactly(Problem.Reason.NO_PRIMARY);
+        a.reload("clusters = [{ name = db, url = \"postgres://u@a\", replicas-only = true }]");
+        assertThat(a.cluster().problems()).isEmpty();
+    }
+
+    @Test
+    void aDuplicateIsLoggedOnceNamesBothHoldersAndIsRemembered() {
+        for (int second = 10; second < 50; second += 10) {
+            a.sample(second, held(idle(1), 5, 7, 8));
+            b.sample(second + 1, held(idle(2), 5, 7));
+        }
+        assertThat(a.eventTypes()).containsExactly("duplicated", "duplicated");
+        assertThat(List.of(a.verdicts(), b.verdicts())).containsOnly(List.of("duplicated"));
+        a.sample(50);
+        assertThat(duplicated()).isEmpty();
+        assertThat(a.history())
+                .extracting(ended -> ended.hold().firstKey().key().text())
+                .containsExactly("7");
     }
 
     @Test
     void aDemotionInterruptsHoldsThatGoOn() {
         holdForTwoSamples();
         a.becomes("a", 1, false).sample(20, held(idle(1), 0, 7)).sample(30, held(idle(1), 0, 7));
-        assertThat(a.eventTypes()).containsExactly(Event.Type.SERVER_DEMOTED);
+        assertThat(a.eventTypes()).containsExactly("server_demoted");
         assertThat(a.unnamed().ages().observed()).isEqualTo(seconds(30));
     }
 

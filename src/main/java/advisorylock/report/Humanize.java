@@ -1,17 +1,17 @@
-package advisorylock.cli;
+package advisorylock.report;
 
 import java.time.Duration;
 
 /** Quantities for people. */
-final class Humanize {
+public final class Humanize {
     private Humanize() {}
 
-    static String count(long number, String noun) {
+    public static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
     }
 
     /** The two largest units, rounded down. */
-    static String age(long nanos) {
+    public static String age(long nanos) {
         Duration age = Duration.ofNanos(nanos);
         if (age.toDays() > 0) {
             return age.toDays() + "d " + age.toHoursPart() + "h";

@@ -1,0 +1,18 @@
+package advisorylock.report;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to do about a hold. The API and {@code locks} both show this.
+ *
+ * @param statement SQL for the operator; null where no session can safely be ended
+ */
+public record Advice(String summary, @Nullable String statement) {
+    /** Empty while nothing is wrong. Only a terminal may be shown the name of a prepared transaction. */
+    public static Optional<Advice> on(Report.Row row, boolean forTerminal) {
+        return row.member()
+                .server()
+                .flatMap(server -> new Advisor(row.hold(), new AdminSql(server), forTerminal).advise(row.duplicated()));
+    }
+}

@@ -1,0 +1,66 @@
+package advisorylock.storage;
+
+import advisorylock.lock.Key;
+import advisorylock.track.KeyFamily;
+import advisorylock.track.Usage;
+import advisorylock.track.UsageLog;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** What {@code suggest} has learnt, in a saved state. */
+final class UsageFormat {
+    private UsageFormat() {}
+
+    static void write(JsonWriter out, UsageLog.Saved usage) {
+        out.field("watching_since", usage.watchingSince().toString())
+                .objects("matched", new TreeSet<>(usage.matchedNames()), name -> out.field("lock", name))
+                .objects("families", usage.families(), family -> write(out, family));
+    }
+
+    private static void write(JsonWriter out, UsageLog.Family family) {
+        KeyFamily id = family.id();
+        SessionFormat.write(out, id.holder());
+        out.field("db_cluster", id.cluster())
+                .field("form", id.form())
+                .field("prefix", id.prefix())
+                .field("transactional", id.transactional())
+                .objects(
+                        "keys",
+                        family.keys().entrySet(),
+                        key -> write(
+                                out.field("number", key.getKey().number())
+                                        .field("name", key.getKey().name()),
+                                key.getValue()))
+                .object("other_keys", () -> write(out, family.otherKeys()));
+    }
+
+    private static void write(JsonWriter out, Usage usage) {
+        out.field("holds", usage.holds())
+                .field("longest_hold", usage.longestHoldNanos())
+                .field("longest_wait", usage.longestWaitNanos());
+    }
+
+    static UsageLog.Saved read(JsonObject in) {
+        return new UsageLog.Saved(
+                Instant.parse(in.text("watching_since")),
+                in.objects("families", UsageFormat::family),
+                Set.copyOf(in.objects("matched", matched -> matched.text("lock"))));
+    }
+
+    private static UsageLog.Family family(JsonObject in) {
+        Key.Form form = in.constant("form", Key.Form.class);
+        Map<Key, Usage> keys = new LinkedHashMap<>();
+        in.objects("keys", key -> key)
+                .forEach(key -> keys.put(new Key(form, key.number("number"), key.text("name")), usage(key)));
+        KeyFamily id = new KeyFamily(
+                in.text("db_cluster"), SessionFormat.identity(in), form, in.text("prefix"), in.flag("transactional"));
+        return new UsageLog.Family(id, keys, usage(in.object("other_keys")));
+    }
+
+    private static Usage usage(JsonObject in) {
+        return new Usage(in.number("holds"), in.number("longest_hold"), in.number("longest_wait"));
+    }
+}
