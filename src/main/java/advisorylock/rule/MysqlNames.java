@@ -4,7 +4,7 @@ import advisorylock.lock.Key;
 import java.util.Arrays;
 
 /** How each server shows the name that an application passed to {@code GET_LOCK}. */
-final class MysqlNames {
+public final class MysqlNames {
 
     /** First and last of each run of characters that MySQL lower-cases. Its table is far older than Java's. */
     private static final int[] FOLDED_RANGES = {
@@ -15,14 +15,14 @@ final class MysqlNames {
 
     private MysqlNames() {}
 
-    static String onMysql(String name) {
+    public static String onMysql(String name) {
         StringBuilder shown = new StringBuilder(name.length());
         name.codePoints().forEach(c -> shown.appendCodePoint(isFolded(c) ? Character.toLowerCase(c) : c));
         return shown.toString();
     }
 
     /** Each byte of a four-byte character becomes "?", and the name is cut. */
-    static String onMariadb(String name) {
+    public static String onMariadb(String name) {
         StringBuilder shown = new StringBuilder(name.length());
         name.codePoints().forEach(c -> shown.append(Character.isBmpCodePoint(c) ? Character.toString(c) : "????"));
         return name.contains("*")

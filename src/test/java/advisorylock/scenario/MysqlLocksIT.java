@@ -103,4 +103,43 @@ class MysqlLocksIT {
             }
         }
     }
+
+    @Scenario({MYSQL, MARIADB})
+    void noDefaultThatADbaCanSetBlindsTheExporterOrLeavesItHoldingALock(Launcher launcher) {
+        boolean mariadb = launcher.engine() == MARIADB;
+        try (Server server = launcher.start()) {
+            if (mariadb) {
+                // The driver then asks for variables that MariaDB 10 lacks, and nothing says that this is MariaDB.
+                server.restart("version=8.0.30");
+            }
+            Session holder = server.session("billing");
+            Truth truth = Truth.of(() -> holder.lock("né").lockRange(1_000, 500));
+            server.execute(
+                    "SET GLOBAL autocommit = 0, GLOBAL completion_type = 'CHAIN', GLOBAL sql_select_limit = 0",
+                    "SET GLOBAL max_join_size = 1, GLOBAL group_concat_max_len = 4, GLOBAL wait_timeout = 1",
+                    "SET GLOBAL lock_wait_timeout = 1, GLOBAL sql_buffer_result = 1, GLOBAL time_zone = '+09:00'",
+                    "SET GLOBAL sql_mode = '%s'"
+                            .formatted(mariadb ? "ORACLE,EMPTY_STRING_IS_NULL" : "ANSI,PAD_CHAR_TO_FULL_LENGTH"),
+                    "SET GLOBAL init_connect = 'SET NAMES latin1; SET timestamp = 1000000000; START TRANSACTION'");
+
+            try (Exporter exporter = watch(server, "locks = [{ name = accented, key = \"né\" }]")) {
+                Scrape scrape = exporter.afterSamples(5);
+                assertThat(scrape.problems()).isEmpty();
+                assertThat(scrape.value("holders", "lock", "unnamed")).isEqualTo(500);
+                truth.assertProven(scrape, "accented");
+                assertThat(scrape.all("member_info"))
+                        .singleElement()
+                        .matches(info -> info.has("engine", server.engine().id()));
+
+                // This would wait for a lock that the exporter kept between its samples.
+                server.execute("SET lock_wait_timeout = 30", "TRUNCATE performance_schema.events_statements_history");
+                server.execute(
+                        "UPDATE performance_schema.setup_instruments SET enabled = 'NO' WHERE name LIKE '%/mdl'");
+
+                Scrape blind = exporter.afterSamples(1);
+                assertThat(blind.value("member_up")).isZero();
+                assertThat(blind.problems()).containsExactly("instrumentation");
+            }
+        }
+    }
 }

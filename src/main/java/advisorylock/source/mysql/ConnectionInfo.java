@@ -3,79 +3,93 @@ package advisorylock.source.mysql;
 import advisorylock.config.SampleRequest;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Key;
+import advisorylock.lock.Server;
+import advisorylock.lock.Text;
 import advisorylock.source.ErrorClassifier;
 import advisorylock.source.SampleFailure;
-import advisorylock.source.mysql.PerformanceSchema.Table;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What stays the same for one connection. */
+/** What stays the same for one session on the server. */
 final class ConnectionInfo {
-    private static final Pattern VERSION = Pattern.compile("(\\d+)\\.(\\d+)\\.\\d+");
+    private static final Pattern VERSION_NUMBER = Pattern.compile("\\d+\\.\\d+\\.\\d+");
+    private static final List<String> VARIABLES = List.of(
+            "version",
+            "hostname",
+            "port",
+            "server_id",
+            "datadir",
+            "basedir",
+            "performance_schema",
+            "innodb_read_only",
+            "aad_auth_only");
 
+    /**
+     * The server runs each comment only from that version on, so this is right even where its version text has been
+     * changed. Before MySQL 5.7 and MariaDB 10.5 there is no metadata_locks table.
+     */
+    private static final String IDENTIFY = """
+            SELECT CONNECTION_ID(), CURRENT_USER(), 0 /*M! + 1 */ AS mariadb,
+              0 /*M!100500 + 1 */ /*!50700 + 1 */ AS supported, 0 /*!80000 + 1 */ AS mysql8""";
+
+    private final Map<String, String> variables;
+    private final Duration timeout;
+    private final long connectionId;
+    private final PerformanceSchema schema;
     private final Engine engine;
+    private final boolean mysql8OrLater;
     private final String version;
     private final String serverId;
-    private final long connectionId;
-    private final boolean performanceSchemaOn;
-    private final PerformanceSchema schema;
-    private final SampleRequest settings;
-    private long thread;
+    private long ownThread;
 
-    private ConnectionInfo(ResultSet row, SampleRequest settings) throws SQLException, SampleFailure {
-        String fullVersion = row.getString(1);
-        engine = fullVersion.contains("MariaDB") ? Engine.MARIADB : Engine.MYSQL;
-        Matcher number = VERSION.matcher(fullVersion);
-        int release =
-                number.lookingAt() ? Integer.parseInt(number.group(1)) * 100 + Integer.parseInt(number.group(2)) : 0;
-        // Earlier versions have no metadata_locks table.
-        if (release < (engine == Engine.MARIADB ? 1005 : 507)) {
-            throw new SampleFailure(
-                    List.of(ErrorClassifier.unsupported(
-                            fullVersion, engine == Engine.MARIADB ? "MariaDB 10.5" : "MySQL 5.7")),
-                    null);
+    private ConnectionInfo(Map<String, String> variables, ResultSet row, Duration timeout)
+            throws SQLException, SampleFailure {
+        this.variables = variables;
+        this.timeout = timeout;
+        connectionId = row.getLong(1);
+        schema = new PerformanceSchema(row.getString(2));
+        engine = row.getBoolean(3) ? Engine.MARIADB : Engine.MYSQL;
+        mysql8OrLater = row.getBoolean(5);
+        Matcher number = VERSION_NUMBER.matcher(variable("version"));
+        version = number.lookingAt() ? number.group() : Text.label(variable("version"));
+        serverId = String.join(" ", variable("hostname"), variable("port"), variable("server_id"), variable("datadir"));
+        if (!row.getBoolean(4)) {
+            String oldest = engine == Engine.MARIADB ? "MariaDB 10.5" : "MySQL 5.7";
+            throw new SampleFailure(List.of(ErrorClassifier.unsupported(version, oldest)), null);
         }
-        version = number.group();
-        serverId = row.getString(2);
-        connectionId = row.getLong(3);
-        performanceSchemaOn = row.getBoolean(4);
-        schema = new PerformanceSchema(row.getString(5));
-        this.settings = settings;
     }
 
-    static ConnectionInfo prepare(Connection connection, SampleRequest settings) throws SQLException, SampleFailure {
+    /** Sets the session up for sampling. */
+    static ConnectionInfo prepare(Connection connection, SampleRequest request) throws SQLException, SampleFailure {
+        Map<String, String> variables = SessionSettings.apply(connection, request, VARIABLES);
         try (Statement statement = connection.createStatement()) {
-            // Global limits on results are inherited, and would cut them off silently.
-            statement.execute("SET SESSION sql_select_limit = 18446744073709551615, sql_big_selects = 1");
-            ResultSet row = statement.executeQuery(
-                    "SELECT @@version, CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir), CONNECTION_ID(), @@performance_schema, CURRENT_USER()");
+            ResultSet row = statement.executeQuery(IDENTIFY);
             row.next();
-            ConnectionInfo info = new ConnectionInfo(row, settings);
-            long millis = settings.serverTimeoutMillis();
-            statement.execute(
-                    info.engine == Engine.MARIADB
-                            ? "SET SESSION max_statement_time = " + millis / 1000.0
-                            : "SET SESSION max_execution_time = " + millis);
-            return info;
+            return new ConnectionInfo(variables, row, request.timeout());
         }
     }
 
-    boolean matches(SampleRequest wanted) {
-        return settings.timeout().equals(wanted.timeout());
+    boolean matches(SampleRequest request) {
+        return timeout.equals(request.timeout());
+    }
+
+    private String variable(String name) {
+        return variables.getOrDefault(name, "");
     }
 
     Engine engine() {
         return engine;
     }
 
-    /** From then on the Performance Schema has indexes, and records locks by default. */
     boolean isMysql8OrLater() {
-        return engine == Engine.MYSQL && !version.startsWith("5.");
+        return mysql8OrLater;
     }
 
     Key.Form nameForm() {
@@ -90,12 +104,29 @@ final class ConnectionInfo {
         return serverId;
     }
 
+    Server.Hosting hosting() {
+        return hosting(variables);
+    }
+
+    /** RDS and Aurora install the server under /rdsdbbin, and Azure adds a variable for its directory's logins. */
+    static Server.Hosting hosting(Map<String, String> variables) {
+        if (variables.getOrDefault("basedir", "").contains("/rdsdbbin/")) {
+            return Server.Hosting.AWS_RDS;
+        }
+        return variables.containsKey("aad_auth_only") ? Server.Hosting.AZURE : Server.Hosting.OTHER;
+    }
+
     long connectionId() {
         return connectionId;
     }
 
     boolean isPerformanceSchemaOn() {
-        return performanceSchemaOn;
+        return variable("performance_schema").equals("ON");
+    }
+
+    /** MariaDB can run without it. */
+    boolean hasInnodb() {
+        return variables.containsKey("innodb_read_only");
     }
 
     PerformanceSchema schema() {
@@ -103,15 +134,15 @@ final class ConnectionInfo {
     }
 
     /** This connection's id in the Performance Schema, or 0 if that cannot be seen. */
-    long thread(Connection connection) throws SQLException {
-        if (thread == 0) {
+    long ownThread(Connection connection) throws SQLException {
+        if (ownThread == 0) {
             schema.select(
                     connection,
-                    Table.THREADS,
+                    Privilege.THREADS,
                     "THREAD_ID",
                     "PROCESSLIST_ID = " + connectionId,
-                    row -> thread = row.number(1));
+                    row -> ownThread = row.getLong(1));
         }
-        return thread;
+        return ownThread;
     }
 }

@@ -9,8 +9,12 @@ import java.util.OptionalLong;
 final class EventTimer {
     private EventTimer() {}
 
-    /** Nanoseconds. Empty if it would be negative, which means a later moment, a clock step, or over 106 days. */
-    static OptionalLong between(long from, long to) {
+    static long parse(String picoseconds) {
+        return Long.parseUnsignedLong(picoseconds);
+    }
+
+    /** Empty if it would be negative, which means a later moment, a step of the clock, or over 106 days. */
+    static OptionalLong nanosBetween(long from, long to) {
         long picoseconds = to - from;
         return picoseconds < 0 ? OptionalLong.empty() : OptionalLong.of(picoseconds / 1000);
     }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import advisorylock.lock.Key;
 import advisorylock.lock.Problem;
 import advisorylock.rule.Rules;
-import advisorylock.source.mysql.PerformanceSchema.Table;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -17,68 +16,66 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds holders that the Performance Schema does not show, because it was off or full when they took their locks. They
- * can only be asked for by name, and the names at hand are those that are waited for and those in the user's rules.
+ * Finds holders that the Performance Schema does not show, because it was off or full when they took their locks. The
+ * server can be asked only by name, so this tries the names that are waited for and those in the user's rules.
  */
 final class HiddenHolders {
-    private static final int MOST_NAMES = 1_200;
+    private static final int MAX_NAMES = 1_200;
 
-    /** A lock that is taken and released in a loop can slip past a scan, but hardly past this many. */
+    /** A lock that is taken and released in a loop can slip past one scan, but hardly past this many. */
     private static final int CONFIRMATIONS = 5;
 
     /** A name that the server says a connection holds, though scans do not show it. */
     record Hold(Key key, long connectionId) {}
 
     private Set<Hold> known = Set.of();
-    private @Nullable Rules askedFor;
+    private @Nullable Rules checkedRules;
 
-    /** After a time in which locks may have been taken unseen. */
-    void lookAgain() {
-        askedFor = null;
+    /** Has the rules' names tried again, after a time in which locks may have been taken unseen. */
+    void checkRulesAgain() {
+        checkedRules = null;
     }
 
     @SuppressWarnings("ReferenceEquality") // each reload makes new rules
-    List<Hold> find(Connection connection, ConnectionInfo info, LockScan scan, Rules rules, boolean recordsAreLost)
+    List<Hold> find(Connection connection, ConnectionInfo info, LockScan scan, Rules rules, boolean lostRecords)
             throws SQLException {
         if (scan.isTruncated()) {
             return List.of();
         }
         Set<Key> names = new LinkedHashSet<>();
         known.forEach(hold -> names.add(hold.key));
-        if (askedFor != rules || recordsAreLost) {
+        if (checkedRules != rules || lostRecords) {
             rules.exactNames(info.nameForm()).forEach(name -> names.add(Key.named(info.nameForm(), name)));
         }
-        scan.pending().forEach(wait -> names.add(wait.grant().key()));
-        Set<Hold> found = holdersOf(
-                connection,
-                names.stream()
-                        .filter(key -> key.form() == info.nameForm() && isAskable(key) && !scan.showsHolderOf(key))
-                        .limit(MOST_NAMES)
-                        .toList());
+        names.addAll(scan.waitedFor());
+        names.removeIf(key -> key.form() != info.nameForm() || !isValidName(key));
+        Set<Hold> found = holdersOf(connection, List.copyOf(scan.withoutHolder(names)));
 
         Set<Hold> suspects = new HashSet<>(found);
         suspects.removeAll(known);
         found.removeAll(suspects);
         for (int round = 0; round < CONFIRMATIONS && !suspects.isEmpty(); round++) {
             List<Key> keys = suspects.stream().map(Hold::key).toList();
+            Set<String> shown = new HashSet<>();
             info.schema()
                     .select(
                             connection,
-                            Table.METADATA_LOCKS,
+                            Privilege.LOCKS,
                             "OBJECT_NAME",
                             "OBJECT_TYPE = 'USER LEVEL LOCK' AND LOCK_STATUS = 'GRANTED' AND OBJECT_NAME IN ("
-                                    + list(keys, "", "") + ")",
-                            row -> suspects.removeIf(hold -> hold.key.name().equals(row.text(1))));
+                                    + sqlList(keys, "", "") + ")",
+                            row -> shown.add(row.getString(1)));
+            suspects.removeIf(hold -> shown.contains(hold.key.name()));
             suspects.retainAll(holdersOf(connection, keys));
         }
         found.addAll(suspects);
         known = found;
-        askedFor = rules;
+        checkedRules = rules;
         return List.copyOf(found);
     }
 
     /** A name that the server would not take fails the whole statement. */
-    private static boolean isAskable(Key key) {
+    private static boolean isValidName(Key key) {
         String name = key.name();
         return !key.isAmbiguous()
                 && !name.isEmpty()
@@ -86,13 +83,14 @@ final class HiddenHolders {
                 && name.chars().noneMatch(c -> c == 0 || Character.isSurrogate((char) c));
     }
 
-    private static Set<Hold> holdersOf(Connection connection, List<Key> keys) throws SQLException {
+    private static Set<Hold> holdersOf(Connection connection, List<Key> names) throws SQLException {
+        List<Key> keys = names.subList(0, Math.min(names.size(), MAX_NAMES));
         Set<Hold> holds = new LinkedHashSet<>();
         if (!keys.isEmpty()) {
-            PerformanceSchema.query(connection, "SELECT " + list(keys, "IS_USED_LOCK(", ")"), row -> {
+            PerformanceSchema.query(connection, "SELECT " + sqlList(keys, "IS_USED_LOCK(", ")"), row -> {
                 for (int i = 0; i < keys.size(); i++) {
-                    if (row.number(i + 1) != 0) {
-                        holds.add(new Hold(keys.get(i), row.number(i + 1)));
+                    if (row.getLong(i + 1) != 0) {
+                        holds.add(new Hold(keys.get(i), row.getLong(i + 1)));
                     }
                 }
             });
@@ -100,8 +98,8 @@ final class HiddenHolders {
         return holds;
     }
 
-    /** In hexadecimal, a name stays text whatever the server's SQL mode. */
-    private static String list(List<Key> keys, String before, String after) {
+    /** Names are written in hexadecimal, so that none can be read as SQL. */
+    private static String sqlList(List<Key> keys, String before, String after) {
         return keys.stream()
                 .map(key -> before + "_utf8mb4 X'"
                         + HexFormat.of().formatHex(key.name().getBytes(UTF_8)) + "'" + after)
@@ -112,6 +110,6 @@ final class HiddenHolders {
         return new Problem(
                 Problem.Reason.INSTRUMENTATION,
                 "a lock was taken while the Performance Schema was not recording locks, so others may be missing too",
-                "This clears when such locks are released. Restart the applications that have been connected since then, or the server.");
+                "This clears once those locks are released. To hurry that, restart the applications that were connected before recording was switched on.");
     }
 }

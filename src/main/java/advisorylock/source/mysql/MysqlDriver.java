@@ -42,6 +42,8 @@ public final class MysqlDriver implements EngineDriver {
         properties.setProperty("characterEncoding", "UTF-8");
         properties.setProperty("allowLoadLocalInfile", "false");
         properties.setProperty("openTelemetry", "DISABLED");
+        properties.setProperty("queryInterceptors", StartupQueryFix.class.getName());
+        properties.setProperty("sessionVariables", SessionSettings.BEFORE_DRIVER_QUERIES);
         // Otherwise the driver asks the server before each statement whether the session is read-only.
         properties.setProperty("useLocalSessionState", "true");
         // Otherwise it changes a session variable before and after each streamed result.
@@ -72,6 +74,12 @@ public final class MysqlDriver implements EngineDriver {
         }
         if (message.startsWith("SSL Connection required")) {
             return Optional.of(ErrorClassifier.serverWithoutTls());
+        }
+        if (message.startsWith("SSL connection required for plugin")) {
+            return Optional.of(new Problem(
+                    Reason.TLS,
+                    "the account logs in with mysql_clear_password, as IAM, PAM and LDAP accounts do, and that needs TLS",
+                    "Turn TLS on at the server, and set tls.mode = verify-full, with tls.ca-file."));
         }
         if (message.contains("authentication plugin")) {
             return Optional.of(new Problem(

@@ -1,129 +1,134 @@
 package advisorylock.source.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import advisorylock.lock.Problem;
-import advisorylock.lock.Text;
-import com.mysql.cj.exceptions.CJException;
-import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
-import com.mysql.cj.jdbc.result.ResultSetImpl;
-import com.mysql.cj.protocol.ResultsetRows;
-import com.mysql.cj.result.Row;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Reads the tables of the Performance Schema, and keeps track of those that the account may not read. */
+/** Runs the queries of one connection, and keeps track of the privileges that its account lacks. */
 final class PerformanceSchema {
-    static final String STATEMENT_COLUMNS = "THREAD_ID, EVENT_ID, END_EVENT_ID, TIMER_START, TIMER_END, DIGEST_TEXT";
-    static final String THREAD_COLUMNS =
-            "THREAD_ID, PROCESSLIST_ID, PROCESSLIST_USER, PROCESSLIST_HOST, PROCESSLIST_DB, PROCESSLIST_COMMAND, PROCESSLIST_TIME, INSTRUMENTED";
-
     private static final Set<Integer> ACCESS_DENIED = Set.of(1044, 1142, 1143);
 
-    /** Column grants keep out the columns that have statements with their literals. */
-    enum Table {
-        METADATA_LOCKS("*"),
-        SETUP_INSTRUMENTS("*"),
-        SETUP_CONSUMERS("*"),
-        SESSION_CONNECT_ATTRS("*"),
-        THREADS(THREAD_COLUMNS),
-        EVENTS_STATEMENTS_CURRENT(STATEMENT_COLUMNS),
-        EVENTS_STATEMENTS_HISTORY(STATEMENT_COLUMNS);
+    /** Takes the current row of a result. */
+    interface RowHandler {
+        void accept(ResultSet row) throws SQLException;
+    }
 
-        private final String columns;
-
-        Table(String columns) {
-            this.columns = columns;
-        }
-
-        private String qualified() {
-            return "performance_schema." + Text.lower(this);
-        }
+    /** A query that needs a privilege. */
+    interface Query {
+        void run() throws SQLException;
     }
 
     private final String account;
 
-    /** Until they have been tried, all are presumed denied. */
-    private final Set<Table> denied = EnumSet.allOf(Table.class);
+    /** The required privileges count as denied until they have been tried. */
+    private final Set<Privilege> denied = EnumSet.allOf(Privilege.class);
 
     /** Takes the value of {@code CURRENT_USER()}. */
     PerformanceSchema(String currentUser) {
         int at = currentUser.lastIndexOf('@');
         account = quote(currentUser.substring(0, Math.max(0, at))) + "@" + quote(currentUser.substring(at + 1));
+        denied.removeIf(privilege -> !privilege.isRequired());
     }
 
     private static String quote(String name) {
         return name.matches("[\\w.%:/-]*") ? "'" + name + "'" : "`" + name.replace("`", "``") + "`";
     }
 
-    void retryDeniedTables(Connection connection) throws SQLException {
-        for (Table table : List.copyOf(denied)) {
-            denied.remove(table);
-            select(connection, table, table.columns, "1 = 0", row -> {});
+    /** Optional ones wait for the next connection, since each denial may be a line in the server's audit log. */
+    void retryRequiredPrivileges(Connection connection) throws SQLException {
+        for (Privilege privilege : missingPrivileges()) {
+            denied.remove(privilege);
+            select(connection, privilege, "1 = 0", row -> {});
         }
     }
 
-    /** Reads nothing from a table that is denied. */
-    void select(Connection connection, Table table, String columns, String condition, Consumer<RawRow> reader)
+    /** Reads the columns that the privilege names. Reads nothing if it is denied. */
+    void select(Connection connection, Privilege privilege, String condition, RowHandler handler) throws SQLException {
+        select(connection, privilege, privilege.columns(), condition, handler);
+    }
+
+    void select(Connection connection, Privilege privilege, String columns, String condition, RowHandler handler)
             throws SQLException {
-        if (denied.contains(table)) {
-            return;
+        runIfGranted(privilege, () -> query(connection, selectSql(privilege, columns, condition), handler));
+    }
+
+    /** False if the privilege is denied. */
+    boolean runIfGranted(Privilege privilege, Query query) throws SQLException {
+        if (denied.contains(privilege)) {
+            return false;
         }
         try {
-            query(connection, "SELECT " + columns + " FROM " + table.qualified() + " WHERE " + condition, reader);
+            query.run();
+            return true;
         } catch (SQLException e) {
             if (!ACCESS_DENIED.contains(e.getErrorCode())) {
                 throw e;
             }
-            denied.add(table);
+            denied.add(privilege);
+            return false;
         }
     }
 
-    static void query(Connection connection, String sql, Consumer<RawRow> reader) throws SQLException {
+    static String selectSql(Privilege privilege, String columns, String condition) {
+        return "SELECT " + columns + " FROM performance_schema." + privilege.table() + " WHERE " + condition;
+    }
+
+    static void query(Connection connection, String sql, RowHandler handler) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            // Rows are read as they arrive, so that they are garbage before they can be copied.
-            statement.setFetchSize(Integer.MIN_VALUE);
-            ResultsetRows rows =
-                    statement.executeQuery(sql).unwrap(ResultSetImpl.class).getRows();
-            try {
-                for (Row row = rows.next(); row != null; row = rows.next()) {
-                    reader.accept(new RawRow(row));
-                }
-            } catch (CJException e) {
-                throw SQLExceptionsMapping.translateException(e);
+            ResultSet rows = statement.executeQuery(sql);
+            while (rows.next()) {
+                handler.accept(rows);
             }
         }
     }
 
-    static String in(String column, Collection<Long> ids) {
-        return ids.stream().map(String::valueOf).collect(Collectors.joining(",", column + " IN (", ")"));
+    /** Empty for NULL. */
+    static String text(ResultSet row, int column) throws SQLException {
+        return requireNonNullElse(row.getString(column), "");
     }
 
-    boolean isDenied(Table table) {
-        return denied.contains(table);
+    static String in(String column, Collection<Long> ids) {
+        StringBuilder condition = new StringBuilder(column).append(" IN (");
+        ids.forEach(id -> condition.append(id.longValue()).append(','));
+        condition.setCharAt(condition.length() - 1, ')');
+        return ids.isEmpty() ? "FALSE" : condition.toString();
+    }
+
+    boolean isDenied(Privilege privilege) {
+        return denied.contains(privilege);
+    }
+
+    private List<Privilege> missingPrivileges() {
+        List<Privilege> missing = new ArrayList<>(denied);
+        missing.removeIf(privilege -> !privilege.isRequired());
+        return missing;
     }
 
     Optional<Problem> missingGrants() {
-        if (denied.isEmpty()) {
+        List<Privilege> missing = missingPrivileges();
+        if (missing.isEmpty()) {
             return Optional.empty();
         }
-        String loss = isDenied(Table.METADATA_LOCKS) ? "no lock can be seen" : "holders or ages may be incomplete";
+        String loss = isDenied(Privilege.LOCKS) ? "no lock can be seen" : "holders or ages may be incomplete";
         return Optional.of(new Problem(
                 Problem.Reason.PRIVILEGE,
-                "the account may not read " + denied.stream().map(Text::lower).collect(Collectors.joining(", "))
+                "the account may not read "
+                        + missing.stream().map(Privilege::table).collect(Collectors.joining(", "))
                         + " in performance_schema, so " + loss,
                 "Run as an administrator:",
-                denied.stream()
-                        .map(table -> "GRANT SELECT" + (table.columns.equals("*") ? "" : " (" + table.columns + ")")
-                                + " ON " + table.qualified() + " TO " + account + ";")
-                        .toList(),
+                missing.stream().map(privilege -> privilege.grantTo(account)).toList(),
                 List.of()));
     }
 }

@@ -1,38 +1,58 @@
 package advisorylock.source.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.mysql.cj.exceptions.CJException;
+import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
+import com.mysql.cj.jdbc.result.ResultSetImpl;
+import com.mysql.cj.protocol.ResultsetRows;
 import com.mysql.cj.result.Row;
-import java.util.Arrays;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.function.Consumer;
 
 /**
- * One row, read from the driver's own bytes. JDBC's getters take a lock and a converter for each cell, which doubles
- * the cost of reading 100,000 locks. Columns count from 1.
+ * A row of the lock scan, read from the driver's own bytes. JDBC's getters take a lock and a converter for each cell,
+ * which matters only here, where there may be 100,000 rows. Columns count from 1.
  */
 record RawRow(Row row) {
+    private static final byte[] EMPTY = {};
 
-    /** Unsigned, and modulo 2^64, as the Performance Schema's timers need. 0 for NULL. */
-    long number(int column) {
-        byte[] digits = row.getBytes(column - 1);
-        if (digits == null) {
-            return 0;
+    /** Hands over the rows as they arrive, so that the result is never in memory as a whole. */
+    static void stream(Connection connection, String sql, Consumer<RawRow> handler) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.setFetchSize(Integer.MIN_VALUE);
+            ResultsetRows rows =
+                    statement.executeQuery(sql).unwrap(ResultSetImpl.class).getRows();
+            try {
+                for (Row row = rows.next(); row != null; row = rows.next()) {
+                    handler.accept(new RawRow(row));
+                }
+            } catch (CJException e) {
+                throw SQLExceptionsMapping.translateException(e);
+            }
         }
-        boolean negative = digits.length > 0 && digits[0] == '-';
-        long number = 0;
-        for (int i = negative ? 1 : 0; i < digits.length; i++) {
-            number = number * 10 + (digits[i] - '0');
-        }
-        return negative ? -number : number;
     }
 
     /** Empty for NULL. */
-    String text(int column) {
-        byte[] bytes = row.getBytes(column - 1);
-        return bytes == null ? "" : new String(bytes, UTF_8);
+    byte[] bytes(int column) {
+        return requireNonNullElse(row.getBytes(column - 1), EMPTY);
     }
 
-    boolean is(int column, byte[] text) {
-        return Arrays.equals(row.getBytes(column - 1), text);
+    /** Unsigned, and 0 for NULL. */
+    long number(int column) {
+        long number = 0;
+        for (byte digit : bytes(column)) {
+            number = number * 10 + (digit - '0');
+        }
+        return number;
+    }
+
+    String text(int column) {
+        return new String(bytes(column), UTF_8);
     }
 
     boolean isNull(int column) {

@@ -1,106 +1,132 @@
 package advisorylock.source.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import advisorylock.lock.Acquisition;
-import advisorylock.lock.Activity;
-import advisorylock.lock.Activity.State;
 import advisorylock.lock.Evidence;
-import advisorylock.lock.Evidence.Fact;
-import advisorylock.lock.Identity;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
-import advisorylock.lock.SqlText;
 import advisorylock.lock.Wait;
-import advisorylock.source.mysql.PerformanceSchema.Table;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Joins lock rows to their owners. */
+/** Joins the locks and the waits of a sample to their sessions. A session that has disconnected is left out. */
 final class SampleBuilder {
-
-    private final SessionLookup.Details details;
-    private final ConnectionInfo info;
     private final LockScan scan;
-    private final long uptimeAtMost;
-    private final Set<Long> waiting = new HashSet<>();
+    private final Map<Long, SessionDetails> sessions;
+    private final Map<Long, MetadataWaits.Blocked> blocked;
 
-    SampleBuilder(SessionLookup.Details details, ConnectionInfo info, LockScan scan, long uptimeAtMost) {
-        this.details = details;
-        this.info = info;
+    SampleBuilder(LockScan scan, Map<Long, SessionDetails> sessions, Map<Long, MetadataWaits.Blocked> blocked) {
         this.scan = scan;
-        this.uptimeAtMost = uptimeAtMost;
-        scan.pending().forEach(row -> waiting.add(row.thread()));
+        this.sessions = sessions;
+        this.blocked = blocked;
     }
 
-    List<SessionLocks> claims(List<HiddenHolders.Hold> hidden) {
-        Map<LockScan.Holder, List<Acquisition>> grants = new LinkedHashMap<>(scan.grants());
-        for (HiddenHolders.Hold hold : hidden) {
-            details.byThread().forEach((thread, owner) -> {
-                if (owner.connectionId() == hold.connectionId()) {
-                    grants.merge(
-                            new LockScan.Holder(
-                                    thread, Mode.EXCLUSIVE, hold.key().form()),
-                            List.of(new Acquisition(hold.key())),
-                            (shown, more) ->
-                                    Stream.concat(shown.stream(), more.stream()).toList());
-                }
-            });
+    List<SessionLocks> held(List<HiddenHolders.Hold> hidden, long uptimeAtMostNanos) {
+        Map<Holder, List<Acquisition>> locks = new LinkedHashMap<>();
+        scan.held().forEach((holder, held) -> locks.put(holder, held.locks()));
+        for (SessionDetails session : hidden.isEmpty() ? List.<SessionDetails>of() : sessions.values()) {
+            List<Acquisition> unrecorded = hidden.stream()
+                    .filter(hold -> hold.connectionId() == session.connectionId())
+                    .map(hold -> new Acquisition(hold.key()))
+                    .toList();
+            if (!unrecorded.isEmpty()) {
+                locks.merge(
+                        new Holder(
+                                session.thread(),
+                                Mode.EXCLUSIVE,
+                                unrecorded.get(0).key().form()),
+                        unrecorded,
+                        (shown, more) ->
+                                Stream.concat(shown.stream(), more.stream()).toList());
+            }
         }
-        Evidence unrecorded =
-                new Evidence(Evidence.HIDDEN, uptimeAtMost, Set.of(Fact.SESSION_SCOPED, Fact.MAY_HAVE_BEEN_UNSEEN));
-        List<SessionLocks> claims = new ArrayList<>();
-        grants.forEach((id, held) -> owner(id.thread())
-                .ifPresent(owner -> claims.add(new SessionLocks(
-                        session(id.thread(), owner),
-                        id.mode(),
-                        held,
-                        0,
-                        grant -> grant.order() == 0 ? unrecorded : owner.evidence(grant.order(), uptimeAtMost)))));
-        return claims;
+        List<SessionLocks> all = new ArrayList<>(locks.size());
+        locks.forEach((holder, acquisitions) -> {
+            SessionDetails details = sessions.get(holder.thread());
+            LockScan.Held held = scan.held().get(holder);
+            if (details != null) {
+                all.add(new SessionLocks(
+                        session(details),
+                        holder.mode(),
+                        acquisitions,
+                        held == null ? 0 : held.omitted(),
+                        new EvidenceByOrder(details.recent(), uptimeAtMostNanos)));
+            }
+        });
+        return all;
     }
 
     List<Wait> waits() {
         List<Wait> waits = new ArrayList<>();
-        for (LockScan.Row row : scan.pending()) {
-            Acquisition request = row.grant();
-            owner(row.thread())
-                    .ifPresent(owner -> waits.add(new Wait(
-                            session(row.thread(), owner),
-                            new Wait.ForKey(request.key(), row.mode()),
-                            request.order() + " " + request.instance() + " "
-                                    + request.key().name(),
-                            owner.waitedAtMost(request.order()),
-                            false)));
-        }
+        scan.pending().forEach((thread, pending) -> {
+            Acquisition request = pending.request();
+            String attempt = request.order() + " " + request.instance() + " "
+                    + request.key().name();
+            addWait(thread, new Wait.ForKey(request.key(), pending.mode()), attempt, request.order(), waits);
+        });
+        blocked.forEach((thread, wait) -> {
+            List<Session> blockers = wait.blockers().stream()
+                    .filter(sessions::containsKey)
+                    .map(blocker -> session(requireNonNull(sessions.get(blocker))))
+                    .toList();
+            SessionDetails waiter = sessions.get(thread);
+            if (waiter != null && !scan.pending().containsKey(thread)) {
+                String attempt =
+                        "metadata " + wait.order() + " " + waiter.recent().latestEvent();
+                addWait(thread, new Wait.BehindSessions(blockers), attempt, wait.order(), waits);
+            }
+        });
         return waits;
     }
 
-    /** Empty if it has disconnected since the scan.  */
-    private Optional<SessionDetails> owner(long thread) {
-        return info.schema().isDenied(Table.THREADS)
-                ? Optional.of(new SessionDetails(0, Identity.UNKNOWN, "", 0, List.of()))
-                : Optional.ofNullable(details.byThread().get(thread));
+    private void addWait(long thread, Wait.Target target, String attempt, long order, List<Wait> waits) {
+        SessionDetails details = sessions.get(thread);
+        if (details != null) {
+            waits.add(
+                    new Wait(session(details), target, attempt, details.recent().waitedAtMostNanos(order), false));
+        }
     }
 
-    private Session session(long thread, SessionDetails owner) {
-        State state = waiting.contains(thread)
-                ? State.WAITING
-                : owner.command().isEmpty()
-                        ? State.UNKNOWN
-                        : owner.command().equals("Sleep") ? State.IDLE : State.ACTIVE;
-        SqlText statement = new SqlText(details.digests().getOrDefault(thread, ""), info.engine());
-        return new Session(
-                thread,
-                owner.connectionId(),
-                0,
-                null,
-                owner.identity(),
-                new Activity(state, "", Activity.NO_TRANSACTION_AGE, owner.progress(), statement));
+    private Session session(SessionDetails details) {
+        return details.toSession(scan.pending().containsKey(details.thread()) || blocked.containsKey(details.thread()));
+    }
+
+    /** Locks that one statement took have the same evidence, so the latest answer is kept for the next lock. */
+    private static final class EvidenceByOrder implements Function<Acquisition, Evidence> {
+        private static final Set<Evidence.Fact> UNRECORDED =
+                Set.of(Evidence.Fact.SESSION_SCOPED, Evidence.Fact.MAY_HAVE_BEEN_UNSEEN);
+
+        private record Answer(long order, Evidence evidence) {}
+
+        private final RecentStatements recent;
+        private final long uptimeAtMostNanos;
+        private @Nullable Answer latest;
+
+        EvidenceByOrder(RecentStatements recent, long uptimeAtMostNanos) {
+            this.recent = recent;
+            this.uptimeAtMostNanos = uptimeAtMostNanos;
+        }
+
+        @Override
+        public Evidence apply(Acquisition lock) {
+            Answer answer = latest;
+            if (answer == null || answer.order != lock.order()) {
+                answer = new Answer(
+                        lock.order(),
+                        lock.order() == 0
+                                ? new Evidence(Evidence.HIDDEN, uptimeAtMostNanos, UNRECORDED)
+                                : recent.evidence(lock.order(), uptimeAtMostNanos));
+                latest = answer;
+            }
+            return answer.evidence;
+        }
     }
 }

@@ -1,28 +1,38 @@
 package advisorylock.source.mysql;
 
-import advisorylock.lock.Acquisition;
+import static advisorylock.source.mysql.PerformanceSchema.in;
+import static advisorylock.source.mysql.PerformanceSchema.text;
+import static java.util.Objects.requireNonNull;
+
+import advisorylock.lock.Activity;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Identity;
-import advisorylock.source.mysql.PerformanceSchema.Table;
+import advisorylock.lock.SqlText;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
-/** Reads about the sessions that hold or wait for locks. The costly tables are read only for those with news. */
+/** Reads about the sessions that matter to a sample. The costly tables are read only for those that have changed. */
 final class SessionLookup {
+    private static final String FINISHED_GET_LOCK =
+            "(END_EVENT_ID IS NOT NULL AND DIGEST_TEXT LIKE 'SELECT `GET_LOCK`%')";
 
-    /** By thread. Without a clock, which is the timer of our own running statement, no statement is of use. */
-    record Details(Map<Long, SessionDetails> byThread, Map<Long, String> digests, boolean hasClock) {}
+    /**
+     * The sessions to read about.
+     *
+     * @param newestOrders by thread, the order of its newest lock; 0 if it holds none
+     * @param connectionIds further sessions, whose threads are not known
+     * @param findTryLocks whether to return the latest statement of every session that last called GET_LOCK
+     * @param historyOfAll whether to read the history of new sessions that hold no lock, since a ping hides a statement
+     */
+    record Wanted(Map<Long, Long> newestOrders, List<Long> connectionIds, boolean findTryLocks, boolean historyOfAll) {}
 
-    /** What is kept about a thread between samples. Its newest grant had an order of {@code order}. */
-    private record Memory(long order, boolean provedAge, String application, String digest) {}
+    /** Both by thread. A session that has disconnected is missing. */
+    record Found(Map<Long, SessionDetails> sessions, Map<Long, List<RecentStatements.Statement>> statements) {}
 
     private record ThreadRow(
             long connectionId,
@@ -30,165 +40,165 @@ final class SessionLookup {
             String host,
             String database,
             String command,
-            long seconds,
+            long commandSeconds,
             boolean instrumented) {}
 
-    private record StatementRow(long thread, long event, long endEvent, long start, long end, String digest) {}
+    /** What is kept of a session until the next sample. */
+    private record Known(SessionDetails details, long newestOrder, boolean ageIsProved, boolean applicationIsRead) {}
 
-    private Map<Long, Memory> remembered = new HashMap<>();
+    private final Map<Long, Known> known = new HashMap<>();
+    private boolean statementsAreTimed;
 
-    void forget() {
-        remembered = new HashMap<>();
+    /** As of the latest sample that read any statement. */
+    boolean statementsAreTimed() {
+        return statementsAreTimed;
     }
 
-    Details read(
-            Connection connection,
-            ConnectionInfo info,
-            LockScan scan,
-            List<HiddenHolders.Hold> hidden,
-            boolean statementsRecorded)
-            throws SQLException {
-        PerformanceSchema schema = info.schema();
-        Map<Long, Long> newestOrder = new HashMap<>();
-        scan.pending().forEach(row -> newestOrder.put(row.thread(), 0L));
-        scan.grants()
-                .forEach((holder, grants) -> newestOrder.merge(
-                        holder.thread(), Acquisition.newest(grants).order(), Math::max));
-        long own = info.thread(connection);
-        Set<Long> wanted = new HashSet<>(newestOrder.keySet());
-        wanted.add(own);
+    void forgetAllBut(Set<Long> threads) {
+        known.keySet().retainAll(threads);
+    }
 
-        Map<Long, ThreadRow> threads = new HashMap<>();
-        String hiddenOnes = hidden.isEmpty()
-                ? ""
-                : " OR "
-                        + PerformanceSchema.in(
-                                "PROCESSLIST_ID",
-                                hidden.stream()
-                                        .map(HiddenHolders.Hold::connectionId)
-                                        .toList());
-        if (!newestOrder.isEmpty() || !hidden.isEmpty()) {
+    Found read(Connection connection, Instruments instruments, Wanted wanted) throws SQLException {
+        ConnectionInfo info = instruments.info();
+        PerformanceSchema schema = info.schema();
+        Map<Long, ThreadRow> threads = readThreads(connection, schema, wanted);
+        Map<Long, String> applications = readApplications(connection, schema, threads);
+
+        long ownThread = info.ownThread(connection);
+        StatementRows rows = new StatementRows(info.engine(), ownThread);
+        // With nobody to ask about, the only question is whether timing works, and a yes is not asked for again.
+        if (instruments.recordsStatements() && (!threads.isEmpty() || wanted.findTryLocks || !statementsAreTimed)) {
+            List<Long> changed = new ArrayList<>(threads.keySet());
+            changed.removeIf(thread -> !needsHistory(thread, wanted));
+            if (!changed.isEmpty()) {
+                schema.select(connection, Privilege.PAST_STATEMENTS, in("THREAD_ID", changed), rows::add);
+            }
+            List<Long> current = new ArrayList<>(threads.keySet());
+            current.add(ownThread);
             schema.select(
                     connection,
-                    Table.THREADS,
-                    PerformanceSchema.THREAD_COLUMNS,
-                    PerformanceSchema.in("THREAD_ID", wanted) + hiddenOnes,
-                    row -> threads.put(
-                            row.number(1),
-                            new ThreadRow(
-                                    row.number(2),
-                                    row.text(3),
-                                    row.text(4),
-                                    row.text(5),
-                                    row.text(6),
-                                    row.number(7),
-                                    "YES".equals(row.text(8)))));
-            threads.remove(own);
+                    Privilege.CURRENT_STATEMENTS,
+                    in("THREAD_ID", current) + (wanted.findTryLocks ? " OR " + FINISHED_GET_LOCK : ""),
+                    rows::add);
+            statementsAreTimed = rows.areTimed();
         }
-        Map<Long, String> applications = applications(connection, schema, threads);
+        Map<Long, List<RecentStatements.Statement>> statements = rows.byThread();
+        Map<Long, RecentStatements> recent = new HashMap<>();
+        threads.forEach((thread, row) -> recent.put(
+                thread,
+                new RecentStatements(
+                        row.instrumented ? statements.getOrDefault(thread, List.of()) : List.of(),
+                        row.commandSeconds)));
+        Map<Long, Long> transactionAges =
+                instruments.recordsTransactions() ? readTransactionAges(connection, schema, recent) : Map.of();
 
-        List<StatementRow> statements = new ArrayList<>();
-        if (statementsRecorded) {
-            List<Long> withNews = threads.keySet().stream()
-                    .filter(thread -> hasNews(thread, newestOrder.getOrDefault(thread, 0L)))
-                    .toList();
-            if (!withNews.isEmpty()) {
-                readStatements(connection, schema, Table.EVENTS_STATEMENTS_HISTORY, withNews, statements);
-            }
-            readStatements(connection, schema, Table.EVENTS_STATEMENTS_CURRENT, wanted, statements);
-        }
-        Optional<Long> now = statements.stream()
-                .filter(row -> row.thread == own && row.endEvent == 0)
-                .map(StatementRow::end)
-                .findFirst();
-        Map<Long, List<SessionDetails.Statement>> timed = new HashMap<>();
-        now.ifPresent(clock -> statements.forEach(row -> timed.computeIfAbsent(row.thread, thread -> new ArrayList<>())
-                .add(new SessionDetails.Statement(
-                        row.event,
-                        row.endEvent,
-                        EventTimer.between(row.start, clock),
-                        EventTimer.between(row.end, clock),
-                        row.digest))));
-
-        Details details = new Details(new HashMap<>(), new HashMap<>(), now.isPresent());
-        Map<Long, Memory> next = new HashMap<>();
+        Map<Long, SessionDetails> sessions = new HashMap<>();
         threads.forEach((thread, row) -> {
-            Memory before = remembered.get(thread);
-            String application = applications.getOrDefault(row.connectionId, before == null ? "" : before.application);
-            SessionDetails owner = new SessionDetails(
+            Known before = known.get(thread);
+            RecentStatements latest = requireNonNull(recent.get(thread));
+            String application = applications.getOrDefault(
+                    row.connectionId,
+                    before == null ? "" : before.details.identity().application());
+            SqlText digest = latest.latestDigest();
+            SessionDetails details = new SessionDetails(
+                    thread,
                     row.connectionId,
                     new Identity(row.database, row.user, application, row.host),
                     row.command,
-                    row.seconds,
-                    row.instrumented ? timed.getOrDefault(thread, List.of()) : List.of());
-            String digest = owner.latestDigest().isEmpty()
-                            && before != null
-                            && !owner.statements().isEmpty()
-                    ? before.digest
-                    : owner.latestDigest();
-            long order = newestOrder.getOrDefault(thread, 0L);
-            details.byThread.put(thread, owner);
-            details.digests.put(thread, digest);
-            next.put(
-                    thread,
-                    new Memory(
-                            order,
-                            order == 0
-                                    || owner.evidence(order, Evidence.UNBOUNDED).atLeastNanos() > 0,
-                            application,
-                            digest));
+                    transactionAges.getOrDefault(thread, Activity.NO_TRANSACTION_AGE),
+                    digest.isEmpty() && before != null && latest.latestEvent() != 0 ? before.details.digest() : digest,
+                    latest);
+            sessions.put(thread, details);
+            remember(details, wanted.newestOrders.getOrDefault(thread, 0L), !schema.isDenied(Privilege.ATTRIBUTES));
         });
-        remembered = schema.isDenied(Table.SESSION_CONNECT_ATTRS) ? new HashMap<>() : next;
-        return details;
+        return new Found(sessions, statements);
     }
 
-    private boolean hasNews(long thread, long order) {
-        Memory before = remembered.get(thread);
-        return order != 0 && (before == null || before.order != order || !before.provedAge);
+    private void remember(SessionDetails details, long newestOrder, boolean applicationIsRead) {
+        Known before = known.get(details.thread());
+        boolean ageIsProved = (before != null && before.newestOrder == newestOrder && before.ageIsProved)
+                || details.recent().evidence(newestOrder, Evidence.UNBOUNDED).atLeastNanos() > 0;
+        known.put(details.thread(), new Known(details, newestOrder, ageIsProved, applicationIsRead));
+    }
+
+    /** The history proves the age of a new lock. */
+    private boolean needsHistory(long thread, Wanted wanted) {
+        Known before = known.get(thread);
+        long newestOrder = wanted.newestOrders.getOrDefault(thread, 0L);
+        return before == null
+                ? newestOrder != 0 || wanted.historyOfAll
+                : newestOrder != 0 && (before.newestOrder != newestOrder || !before.ageIsProved);
+    }
+
+    private static Map<Long, ThreadRow> readThreads(Connection connection, PerformanceSchema schema, Wanted wanted)
+            throws SQLException {
+        Map<Long, ThreadRow> threads = new HashMap<>();
+        if (!wanted.newestOrders.isEmpty() || !wanted.connectionIds.isEmpty()) {
+            schema.select(
+                    connection,
+                    Privilege.THREADS,
+                    in("THREAD_ID", wanted.newestOrders.keySet()) + " OR " + in("PROCESSLIST_ID", wanted.connectionIds),
+                    row -> threads.put(
+                            row.getLong(1),
+                            new ThreadRow(
+                                    row.getLong(2),
+                                    text(row, 3),
+                                    text(row, 4),
+                                    text(row, 5),
+                                    text(row, 6),
+                                    row.getLong(7),
+                                    text(row, 8).equals("YES"))));
+        }
+        return threads;
     }
 
     /** By connection id, for the sessions that are new. */
-    private Map<Long, String> applications(
+    private Map<Long, String> readApplications(
             Connection connection, PerformanceSchema schema, Map<Long, ThreadRow> threads) throws SQLException {
-        List<Long> unknown = threads.entrySet().stream()
-                .filter(thread -> !remembered.containsKey(thread.getKey()))
-                .map(thread -> thread.getValue().connectionId)
-                .toList();
+        List<Long> unread = new ArrayList<>();
+        threads.forEach((thread, row) -> {
+            Known before = known.get(thread);
+            if (before == null || !before.applicationIsRead) {
+                unread.add(row.connectionId);
+            }
+        });
         Map<Long, String> applications = new HashMap<>();
-        if (!unknown.isEmpty()) {
+        if (!unread.isEmpty()) {
             schema.select(
                     connection,
-                    Table.SESSION_CONNECT_ATTRS,
+                    Privilege.ATTRIBUTES,
                     "PROCESSLIST_ID, ATTR_VALUE",
-                    "ATTR_NAME = 'program_name' AND " + PerformanceSchema.in("PROCESSLIST_ID", unknown),
-                    row -> applications.put(row.number(1), row.text(2)));
+                    "ATTR_NAME = 'program_name' AND " + in("PROCESSLIST_ID", unread),
+                    row -> applications.put(row.getLong(1), text(row, 2)));
         }
         return applications;
     }
 
-    private static void readStatements(
-            Connection connection,
-            PerformanceSchema schema,
-            Table table,
-            Collection<Long> threads,
-            List<StatementRow> into)
-            throws SQLException {
-        schema.select(
-                connection,
-                table,
-                PerformanceSchema.STATEMENT_COLUMNS,
-                PerformanceSchema.in("THREAD_ID", threads),
-                row -> {
-                    // An instrument that is not timed leaves its timers NULL.
-                    if (!row.isNull(4) && !row.isNull(5)) {
-                        into.add(new StatementRow(
-                                row.number(1),
-                                row.number(2),
-                                row.number(3),
-                                row.number(4),
-                                row.number(5),
-                                row.text(6)));
-                    }
-                });
+    /** By thread. A session that was idle outside a transaction, and has run nothing since, is not asked about. */
+    private Map<Long, Long> readTransactionAges(
+            Connection connection, PerformanceSchema schema, Map<Long, RecentStatements> recent) throws SQLException {
+        List<Long> threads = new ArrayList<>();
+        recent.forEach((thread, latest) -> {
+            Known before = known.get(thread);
+            if (before == null
+                    || !before.details.isIdle()
+                    || before.details.transactionAgeNanos() != Activity.NO_TRANSACTION_AGE
+                    || before.details.recent().latestEvent() != latest.latestEvent()) {
+                threads.add(thread);
+            }
+        });
+        Map<Long, Long> ages = new HashMap<>();
+        if (!threads.isEmpty()) {
+            schema.select(
+                    connection,
+                    Privilege.TRANSACTIONS,
+                    "STATE = 'ACTIVE' AND TIMER_WAIT IS NOT NULL AND " + in("THREAD_ID", threads),
+                    row -> {
+                        long thread = row.getLong(1);
+                        EventTimer.nanosBetween(0, EventTimer.parse(row.getString(3)))
+                                .ifPresent(age -> ages.put(thread, age));
+                    });
+        }
+        return ages;
     }
 }

@@ -1,12 +1,11 @@
 package advisorylock.source.mysql;
 
 import static advisorylock.lock.FakeMember.seconds;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import advisorylock.lock.Engine;
 import advisorylock.lock.Evidence;
-import advisorylock.lock.Identity;
-import com.mysql.cj.protocol.a.result.ByteArrayRow;
+import advisorylock.lock.SqlText;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
@@ -16,18 +15,27 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class StatementEvidenceTest {
 
-    private static SessionDetails.Statement finished(long event, long startedAgo, long endedAgo) {
-        return new SessionDetails.Statement(
-                event, event, OptionalLong.of(seconds(startedAgo)), OptionalLong.of(seconds(endedAgo)), "");
+    private static RecentStatements.Statement finished(long event, long startedAgo, long endedAgo) {
+        return new RecentStatements.Statement(
+                event,
+                event,
+                OptionalLong.of(seconds(startedAgo)),
+                OptionalLong.of(seconds(endedAgo)),
+                new SqlText("statement " + event, Engine.MYSQL));
     }
 
-    private static Evidence evidence(long commandSeconds, SessionDetails.Statement... statements) {
-        return new SessionDetails(1, Identity.UNKNOWN, "Sleep", commandSeconds, List.of(statements))
-                .evidence(6, seconds(9000));
+    private static Evidence evidence(long commandSeconds, RecentStatements.Statement... statements) {
+        return new RecentStatements(List.of(statements), commandSeconds).evidence(6, seconds(9000));
     }
 
-    private static long timer(String picoseconds) {
-        return new RawRow(new ByteArrayRow(new byte[][] {picoseconds.getBytes(UTF_8)}, null)).number(1);
+    @Test
+    void theLockingStatementIsNamedOnlyWhileItIsAmongTheRecentOnes() {
+        assertThat(evidence(1, finished(4, 9, 9), finished(5, 8, 8), finished(6, 1, 1))
+                        .lockingStatement()
+                        .unmasked())
+                .isEqualTo("statement 5");
+        assertThat(evidence(1, finished(3, 9, 9), finished(6, 1, 1)).lockingStatement())
+                .isEqualTo(SqlText.NONE);
     }
 
     @Test
@@ -65,7 +73,9 @@ class StatementEvidenceTest {
     @ParameterizedTest
     @CsvSource({"1000000, 6000000", "9223372036854775000, 9223372036859775000", "18446744073709551000, 4999384"})
     void differencesAreRightAcrossTheSignBitAndTheWrap(String from, String to) {
-        assertThat(EventTimer.between(timer(from), timer(to))).hasValue(5000);
-        assertThat(EventTimer.between(timer(to), timer(from))).isEmpty();
+        assertThat(EventTimer.nanosBetween(EventTimer.parse(from), EventTimer.parse(to)))
+                .hasValue(5000);
+        assertThat(EventTimer.nanosBetween(EventTimer.parse(to), EventTimer.parse(from)))
+                .isEmpty();
     }
 }
