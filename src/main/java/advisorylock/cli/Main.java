@@ -61,6 +61,13 @@ public final class Main implements Callable<Integer> {
     private @Nullable Address listenAddress;
 
     @Option(
+            names = "--storage.path",
+            paramLabel = "DIRECTORY",
+            scope = ScopeType.INHERIT,
+            description = "Overrides storage.path: where the daemon keeps ages and history across restarts.")
+    private @Nullable Path storageDirectory;
+
+    @Option(
             names = "--log.level",
             paramLabel = "LEVEL",
             scope = ScopeType.INHERIT,
@@ -159,7 +166,7 @@ public final class Main implements Callable<Integer> {
         Signals.on("TERM", stop::countDown);
         Signals.on("INT", stop::countDown);
         Signals.on("HUP", () -> started.join().reload());
-        try (Daemon daemon = new Daemon(prepare(), VERSION)) {
+        try (Daemon daemon = new Daemon(prepare(), VERSION, storageDirectory)) {
             daemon.start();
             started.complete(daemon);
             stop.await();

@@ -9,6 +9,7 @@ import advisorylock.web.Access;
 import advisorylock.web.Exposition;
 import advisorylock.web.WebServer;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -40,7 +41,7 @@ public final class Daemon implements AutoCloseable {
     private int watches;
 
     /** Takes the web port, and fails if it cannot. */
-    public Daemon(SettingsLoader loader, String version) throws InvalidConfiguration {
+    public Daemon(SettingsLoader loader, String version, @Nullable Path storageDirectory) throws InvalidConfiguration {
         this.loader = loader;
         configFile = loader.file().map(FileWatch::new);
         settings = loader.load();
@@ -59,7 +60,7 @@ public final class Daemon implements AutoCloseable {
         // The first samples are taken while the rest starts.
         fleet.follow(settings);
         Exposition exposition = new Exposition();
-        Publisher content = new Publisher(fleet::report, () -> status, exposition, threads);
+        Publisher content = new Publisher(fleet, () -> status, exposition, threads);
         publisher = content;
         web.start(content, exposition, threads.workers(), threads.timer(), Log::bug);
         Log.info(

@@ -74,6 +74,10 @@ final class Fleet {
         return tracker.report(SystemClock.INSTANCE.nowNanos());
     }
 
+    FleetTracker tracker() {
+        return tracker;
+    }
+
     private void log(String cluster, String name, List<Event> events) {
         Member member = members.get(new Id(cluster, name));
         if (member != null) {

@@ -2,10 +2,13 @@ package advisorylock.daemon;
 
 import advisorylock.metrics.ExporterStatus;
 import advisorylock.report.Report;
+import advisorylock.report.TrackerState;
 import advisorylock.source.SystemClock;
+import advisorylock.track.EndedHold;
 import advisorylock.web.Content;
 import advisorylock.web.Exposition;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,7 +38,7 @@ final class Publisher implements Content {
 
     private static final long SCRAPER_GONE = TimeUnit.MINUTES.toNanos(3);
 
-    private final Supplier<Report> members;
+    private final Fleet members;
     private final Supplier<ExporterStatus> status;
     private final Exposition exposition;
     private final Threads threads;
@@ -56,7 +59,7 @@ final class Publisher implements Content {
         private @Nullable MetricSnapshots metrics;
 
         Page(long now) {
-            report = members.get();
+            report = members.report();
             memberCount = report.members().size();
             expiresAt = new AtomicLong(now + MAX_LAG);
         }
@@ -77,7 +80,7 @@ final class Publisher implements Content {
         }
     }
 
-    Publisher(Supplier<Report> members, Supplier<ExporterStatus> status, Exposition exposition, Threads threads) {
+    Publisher(Fleet members, Supplier<ExporterStatus> status, Exposition exposition, Threads threads) {
         this.members = members;
         this.status = status;
         this.exposition = exposition;
@@ -143,6 +146,21 @@ final class Publisher implements Content {
             shown = page;
             return shown != null && askedAt < shown.expiresAt.get() ? shown : turnPage(Set.of());
         }
+    }
+
+    @Override
+    public List<EndedHold> history(String cluster, String lock, int limit) {
+        return members.tracker().history(cluster, lock, limit);
+    }
+
+    @Override
+    public String suggestedRules() {
+        return members.tracker().suggestRules(SystemClock.INSTANCE.nowNanos());
+    }
+
+    @Override
+    public TrackerState state() {
+        return members.tracker().save();
     }
 
     @Override

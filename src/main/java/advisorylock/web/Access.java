@@ -51,7 +51,8 @@ public final class Access {
         if (previous != null && previous.tlsContents.equals(contents)) {
             return new Access(contents, previous.tls, previous.clientTrust, token);
         }
-        TrustManager[] trust = files.ca() == null ? new TrustManager[0] : files.trustManagers();
+        TrustManager[] trust =
+                files.ca() == null ? new TrustManager[0] : new TrustManager[] {new ExporterTrust(files, "")};
         return new Access(
                 contents, files.context(trust), files.ca() == null ? null : (X509TrustManager) trust[0], token);
     }

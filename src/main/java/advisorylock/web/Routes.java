@@ -3,6 +3,7 @@ package advisorylock.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import advisorylock.storage.StateFormat;
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
@@ -30,6 +31,12 @@ final class Routes implements HttpHandler {
 
     /** How much of the heap may wait for slow readers before no more is built. */
     private static final long MAX_UNSENT_BYTES = Runtime.getRuntime().maxMemory() / 16;
+
+    private static final Set<String> GUARDED_PATHS =
+            Set.of("/", "/metrics", "/api/v1/locks", "/api/v1/history", "/api/v1/suggest", "/api/v1/state");
+
+    /** Stands for the state, which is written while it is sent. */
+    private static final Answer STATE = new Answer(200, "application/json", new byte[0], false);
 
     private static final String LANDING_PAGE = """
             <!DOCTYPE html>
@@ -92,7 +99,7 @@ final class Routes implements HttpHandler {
     private Answer answer(HttpExchange exchange) {
         String path = String.valueOf(exchange.getRequestURI().getRawPath());
         boolean probe = path.equals("/-/healthy") || path.equals("/-/ready");
-        if (!probe && !path.equals("/") && !path.equals("/metrics") && !path.equals("/api/v1/locks")) {
+        if (!probe && !GUARDED_PATHS.contains(path)) {
             return Answer.text(404, "Not found.");
         }
         if (!exchange.getRequestMethod().equals("GET")
@@ -115,7 +122,19 @@ final class Routes implements HttpHandler {
         }
         return switch (path) {
             case "/metrics" -> metrics(exchange);
-            case "/api/v1/locks" -> locks(query(exchange));
+            case "/api/v1/locks" ->
+                listing(
+                        query(exchange),
+                        (cluster, lock, limit) -> ApiJson.locks(content.report().list(cluster, lock, limit), false));
+            case "/api/v1/history" ->
+                listing(
+                        query(exchange),
+                        (cluster, lock, limit) -> ApiJson.history(content.history(cluster, lock, limit)));
+            case "/api/v1/suggest" ->
+                build(
+                        "text/plain; charset=utf-8",
+                        () -> content.suggestedRules().getBytes(UTF_8));
+            case "/api/v1/state" -> STATE;
             default -> new Answer(200, "text/html; charset=utf-8", LANDING_PAGE.getBytes(UTF_8), false);
         };
     }
@@ -144,7 +163,11 @@ final class Routes implements HttpHandler {
                 .toList());
     }
 
-    private Answer locks(Map<String, List<String>> query) {
+    private interface Listing {
+        byte[] encode(String cluster, String lock, int limit);
+    }
+
+    private Answer listing(Map<String, List<String>> query, Listing listing) {
         if (!Set.of("db_cluster", "lock", "limit").containsAll(query.keySet())) {
             return Answer.text(400, "The parameters are db_cluster, lock and limit.");
         }
@@ -153,10 +176,7 @@ final class Routes implements HttpHandler {
             return Answer.text(400, "limit must be a whole number; at most " + MAX_LIMIT + " locks are listed.");
         }
         int most = limit.isEmpty() ? DEFAULT_LIMIT : Math.min(MAX_LIMIT, Integer.parseInt(limit));
-        return build(
-                "application/json",
-                () -> ApiJson.locks(
-                        content.report().list(first(query, "db_cluster"), first(query, "lock"), most), false));
+        return build("application/json", () -> listing.encode(first(query, "db_cluster"), first(query, "lock"), most));
     }
 
     private Answer build(String contentType, Supplier<byte[]> builder) {
@@ -192,9 +212,14 @@ final class Routes implements HttpHandler {
         return parameters;
     }
 
-    private static void send(HttpExchange exchange, Answer answer) throws IOException {
+    private void send(HttpExchange exchange, Answer answer) throws IOException {
         exchange.getResponseHeaders().set("Content-Type", answer.contentType);
         exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
+        if (answer == STATE && exchange.getRequestMethod().equals("GET")) {
+            exchange.sendResponseHeaders(answer.status, 0);
+            StateFormat.write(content.state(), exchange.getResponseBody());
+            return;
+        }
         int length = exchange.getRequestMethod().equals("HEAD") ? 0 : answer.body.length;
         exchange.sendResponseHeaders(answer.status, length == 0 ? -1 : length);
         for (int sent = 0; sent < length; sent += WRITE_BYTES) {
