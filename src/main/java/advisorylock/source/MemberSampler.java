@@ -10,6 +10,8 @@ import advisorylock.source.pool.Deadline;
 import advisorylock.source.pool.MemberPool;
 import advisorylock.source.pool.PasswordSource;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
@@ -80,6 +82,18 @@ public final class MemberSampler implements AutoCloseable {
             pool.disconnect();
         }
         return sample;
+    }
+
+    /** Only for {@code check}, right after a sample. Empty if the member cannot be asked: the sample says why. */
+    public List<String> remarks(Duration timeout, int membersConfigured) {
+        try (MemberPool.Loan loan = pool.borrow(Deadline.after(timeout, clock))) {
+            if (loan.isNew() || reader == null) {
+                reader = driver.newReader(clock, reader);
+            }
+            return reader.remarks(loan.connection(), pool.endpoint(), membersConfigured);
+        } catch (SQLException e) {
+            return List.of();
+        }
     }
 
     private boolean isConnectionOld(boolean primary) {

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Connects to MySQL or MariaDB, and explains its errors. */
 public final class MysqlDriver implements EngineDriver {
+    static final String COLD_CACHE_ADVICE =
+            "Use TLS, or add serverRSAPublicKeyFile=FILE to url. On a network that you trust,"
+                    + " allowPublicKeyRetrieval=true in url also works.";
 
     @Override
     public Driver jdbcDriver() throws SQLException {
@@ -30,7 +33,7 @@ public final class MysqlDriver implements EngineDriver {
     public Properties properties(Endpoint endpoint) {
         Properties properties = new Properties();
         properties.setProperty("socketFactory", MysqlSockets.class.getName());
-        // The wire does the verifying.
+        // The exporter's own socket verifies the certificate.
         properties.setProperty(
                 "sslMode",
                 switch (endpoint.tlsMode()) {
@@ -66,11 +69,10 @@ public final class MysqlDriver implements EngineDriver {
     public Optional<Problem> explain(SQLException error, Endpoint endpoint) {
         String message = String.valueOf(error.getMessage());
         if (message.contains("Public Key Retrieval is not allowed")) {
-            return Optional.of(
-                    new Problem(
-                            Reason.AUTH,
-                            "the account's caching_sha2_password needs TLS or the server's RSA key",
-                            "Use TLS, or add serverRSAPublicKeyFile=FILE to url (or, on a network that you trust, allowPublicKeyRetrieval=true)."));
+            return Optional.of(new Problem(
+                    Reason.AUTH,
+                    "the account's caching_sha2_password needs TLS or the server's RSA key",
+                    COLD_CACHE_ADVICE));
         }
         if (message.startsWith("SSL Connection required")) {
             return Optional.of(ErrorClassifier.serverWithoutTls());
@@ -82,8 +84,11 @@ public final class MysqlDriver implements EngineDriver {
                     "Turn TLS on at the server, and set tls.mode = verify-full, with tls.ca-file."));
         }
         if (message.contains("authentication plugin")) {
-            return Optional.of(new Problem(
-                    Reason.AUTH, message, "Give the account caching_sha2_password or mysql_native_password."));
+            return Optional.of(
+                    new Problem(
+                            Reason.AUTH,
+                            message,
+                            "The exporter cannot log in that way. Change the account to caching_sha2_password, or on MariaDB to mysql_native_password."));
         }
         return Optional.ofNullable(
                 switch (error.getErrorCode()) {

@@ -2,6 +2,7 @@ package advisorylock.source.mysql;
 
 import static java.util.Objects.requireNonNull;
 
+import advisorylock.config.Endpoint;
 import advisorylock.config.SampleRequest;
 import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
@@ -87,6 +88,11 @@ final class MysqlReader implements LockReader {
                 activities.refusals,
                 stillConnected,
                 problems);
+    }
+
+    @Override
+    public List<String> remarks(Connection connection, Endpoint endpoint, int membersConfigured) throws SQLException {
+        return prepared == null ? List.of() : Remarks.find(connection, prepared, endpoint, membersConfigured);
     }
 
     /** Behind a proxy, or on Aurora, a connection can outlive its session and its server. It is then set up anew. */

@@ -3,10 +3,12 @@ package advisorylock.source.mysql;
 import advisorylock.config.Endpoint;
 import advisorylock.config.SampleRequest;
 import advisorylock.config.Settings;
+import advisorylock.config.SettingsLoader;
 import advisorylock.harness.Account;
+import advisorylock.harness.Configs;
+import advisorylock.harness.Scratch;
 import advisorylock.harness.Server;
 import advisorylock.harness.Unchecked;
-import advisorylock.lock.FakeMember;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Session;
 import advisorylock.rule.Rules;
@@ -18,6 +20,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 
 /** The product's reader on a connection of its own, without the daemon around it. */
@@ -37,9 +40,8 @@ final class DirectReader implements AutoCloseable {
     DirectReader(Server server, Account account) {
         this.server = server;
         this.account = account;
-        Settings.Cluster cluster = FakeMember.settings("locks = [{ name = leader, key = leader }]")
-                .clusters()
-                .get(0);
+        Settings.Cluster cluster =
+                load(Configs.fast(server.cluster("db")) + "locks = [{ name = leader, key = leader }]");
         rules = cluster.rules();
         endpoint = cluster.members().get(0);
         replaceSession();
@@ -47,6 +49,12 @@ final class DirectReader implements AutoCloseable {
 
     DirectReader(Server server) {
         this(server, Account.MONITOR);
+    }
+
+    /** The first cluster of a configuration. */
+    static Settings.Cluster load(String configuration) {
+        SettingsLoader loader = new SettingsLoader(Scratch.file("exporter.conf", configuration), Map.of(), null);
+        return Unchecked.get(loader::load).clusters().get(0);
     }
 
     /** An account that may read the whole Performance Schema, and so has every optional privilege. */
