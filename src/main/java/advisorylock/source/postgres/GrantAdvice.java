@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** SQL for an operator to run. The exporter only prints it. */
+/** The grants that an administrator is told to make. The exporter only prints them. */
 final class GrantAdvice {
 
     private static final Pattern DENIED = Pattern.compile("permission denied for (view|table|function) (\\w+)");
@@ -18,9 +18,9 @@ final class GrantAdvice {
     static Problem missingStatistics(String role) {
         return new Problem(
                 Reason.PRIVILEGE,
-                "the role lacks pg_read_all_stats: locks and waiters are counted, but ages start at first sight, and holders' state, client and statement are hidden",
-                "Run as a superuser (for a NOINHERIT role, also ALTER ROLE ... INHERIT first):",
-                List.of("GRANT pg_read_all_stats TO " + identifier(role) + ";"),
+                "the role cannot see other sessions. Locks and waiters are counted, but ages start at first sight, and pollers and the holders' state, client and statement are hidden",
+                "The narrower GRANT pg_read_all_stats also works, but some managed services refuse it. A NOINHERIT role needs ALTER ROLE ... INHERIT first. Run as the administrator:",
+                List.of("GRANT pg_monitor TO " + identifier(role) + ";"),
                 List.of());
     }
 
@@ -35,7 +35,7 @@ final class GrantAdvice {
         return new Problem(
                 Reason.PRIVILEGE,
                 message,
-                "Run as a superuser, in the database " + endpoint.database() + ":",
+                "Run as the administrator, in the database " + endpoint.database() + ":",
                 List.of("GRANT " + privilege + " TO "
                         + identifier(endpoint.user().reveal()) + ";"),
                 List.of());

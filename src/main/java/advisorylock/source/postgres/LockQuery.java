@@ -1,245 +1,137 @@
 package advisorylock.source.postgres;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import advisorylock.config.SampleRequest;
-import advisorylock.lock.Acquisition;
 import advisorylock.lock.Clock;
-import advisorylock.lock.Key;
-import advisorylock.lock.Mode;
-import advisorylock.lock.PackedKeys;
-import advisorylock.source.postgres.LockRows.Backend;
-import advisorylock.source.postgres.LockRows.Group;
-import advisorylock.source.postgres.LockRows.WaitOrPrepared;
-import java.nio.ByteBuffer;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.postgresql.PGConnection;
-import org.postgresql.PGStatement;
 
 /** The sampling query, for one connection. It takes no lock on a shared catalogue, so a full lock table spares it. */
 final class LockQuery {
-
-    /** With the default work_mem, 100,000 locks would spill to a temporary file in every sample. */
     private static final String SERVER = """
             SELECT timestamptz_send(clock_timestamp()), timestamptz_send(pg_postmaster_start_time()), pg_is_in_recovery(),
-                   current_setting('max_locks_per_transaction')::int8
-                     * (current_setting('max_connections')::int + current_setting('max_prepared_transactions')::int),
-                   pg_backend_pid(), set_config('work_mem', '64MB', true), {timeout};
+                   current_setting('max_locks_per_transaction')::int8, current_setting('max_connections')::int8,
+                   current_setting('max_prepared_transactions')::int8, current_setting('track_activity_query_size');
             """;
 
     /**
-     * The server's cost is in what is done for each lock, so locks are grouped on few and narrow columns, and all else
-     * is looked at only for the odd ones. Small groups come first, so that max-locks cuts only the largest holders.
+     * One row for each owner, key space and mode. The server's cost is in what is done for each lock, so the grouping
+     * uses few and narrow columns, and only waits and prepared transactions have a detail. The query's own lock
+     * shows that pg_locks works.
+     */
+    private static final String GROUPED = """
+            WITH grouped AS MATERIALIZED (
+              SELECT pid, (objsubid::int4 << 8) | mode::"char"::int4 AS space_and_mode,
+                     CASE WHEN NOT granted THEN
+                       CASE WHEN locktype = 'advisory' COLLATE "C" THEN 'key' ELSE concat('other ', transactionid, ' ',
+                         concat_ws('/', locktype, mode, database, relation, page, tuple, virtualxid, transactionid, classid, objid))
+                       END
+                     WHEN pid IS NULL THEN concat('prepared ', transactionid, ' ', virtualtransaction)
+                     END COLLATE "C" AS detail,
+                     min(virtualtransaction COLLATE "C") AS transaction, {wait_start} AS wait_start,
+                     {database} AS database, sum(objid::int4) AS checksum,
+                     array_agg((classid::int8 << 32) | objid::int8) AS keys
+              FROM pg_locks
+              WHERE locktype = 'advisory' COLLATE "C" OR NOT granted
+                    OR (pid IS NULL AND locktype = 'transactionid') OR (pid = pg_backend_pid() AND locktype = 'virtualxid')
+              GROUP BY 1, 2, 3),
+            """;
+
+    /** The most keys that a group may keep, so that all fit within max_locks and the largest groups are cut first. */
+    private static final String ALLOWED = """
+            allowed AS MATERIALIZED (
+              SELECT CASE WHEN (excess > 0) IS NOT TRUE THEN 2147483647 ELSE (
+                       SELECT greatest(1, max(share))::int4
+                       FROM (SELECT (sum(cardinality(keys)) OVER largest - excess) / count(*) OVER largest AS share
+                             FROM grouped WHERE checksum IS NOT NULL AND (detail IS NULL OR pid IS NULL)
+                             WINDOW largest AS (ORDER BY cardinality(keys) DESC)) shares)
+                     END AS most
+              FROM (SELECT sum(cardinality(keys)) - ? AS excess
+                    FROM grouped WHERE checksum IS NOT NULL AND (detail IS NULL OR pid IS NULL)) total)
+            """;
+
+    /**
+     * A group that is cut keeps its first keys in the lock table's order, which is stable, and any key that has a
+     * waiter. A large group sends only a fingerprint if the exporter already has its keys. The checksum is its seed,
+     * since the server's hash gives the pairs (1, 2) and (2, 1) one value. OFFSET 0 has each step computed only once.
      */
     private static final String LOCKS = """
-            WITH grouped AS MATERIALIZED (
-              SELECT pid, objsubid, mode::"char" AS mode,
-                     CASE WHEN NOT granted OR pid IS NULL THEN format('%s %s %s %s %s', locktype, granted, transactionid,
-                       (extract(epoch FROM {waitstart} - timestamptz '2000-01-01 00:00Z') * 1000000)::int8,
-                       CASE WHEN granted THEN virtualtransaction
-                         ELSE concat_ws('/', mode, database, relation, page, tuple, virtualxid, transactionid, classid, objid) END)
-                     END COLLATE "C" AS oddity,
-                     min(virtualtransaction COLLATE "C") AS transaction, {aggregate}
-                     array_agg((classid::int8 << 32) | objid::int8) AS keys
-              FROM pg_catalog.pg_locks
-              WHERE locktype = 'advisory' COLLATE "C" OR NOT granted OR (pid IS NULL AND locktype = 'transactionid')
-              GROUP BY 1, 2, 3, 4)
-            SELECT l.pid, l.transaction, l.objsubid::int4, l.mode = 'E', l.size, l.oddity,
-                   array_send(CASE WHEN l.oddity IS NOT NULL OR l.room >= 0 THEN l.keys ELSE l.keys[1 : l.size + l.room] END),
-                   {columns}
-            FROM (SELECT *, cardinality(keys) AS size,
-                         {max-locks} - coalesce(sum(cardinality(keys)) FILTER (WHERE oddity IS NULL)
-                                       OVER (ORDER BY cardinality(keys), pid ROWS UNBOUNDED PRECEDING), 0)::int4 AS room
-                  FROM grouped) l
-            {join}
+            SELECT pid, size, space_and_mode, detail, transaction, timestamptz_send(wait_start), checksum, fingerprint,
+                   CASE WHEN (fingerprint = ANY (?)) IS NOT TRUE THEN array_send(kept) END, database{no_activity}
+            FROM (SELECT *, CASE WHEN cardinality(kept) >= 100 THEN hash_array_extended(kept, checksum) END AS fingerprint
+                  FROM (SELECT pid, space_and_mode, detail, transaction, wait_start, database, checksum,
+                               cardinality(keys) AS size,
+                               CASE WHEN cardinality(keys) <= most OR checksum IS NULL THEN keys ELSE keys[:most] || ARRAY(
+                                 SELECT key FROM (SELECT unnest(keys[most + 1:]) AS key) rest
+                                 WHERE (key IN (SELECT keys[1] FROM grouped WHERE detail = 'key')) IS TRUE)
+                               END AS kept
+                        FROM allowed, grouped OFFSET 0) cut
+                  OFFSET 0) fingerprinted
             """;
 
-    /** The query travels as bytes: it may come from a database with another encoding, and fail the server's check. */
-    private static final String ACTIVITY_COLUMNS = """
-            a.datid::int8, a.usesysid::int8, a.leader_pid, a.application_name, host(a.client_addr), a.backend_type, a.state,
-            timestamptz_send(a.backend_start), timestamptz_send(a.query_start), timestamptz_send(a.state_change),
-            substr(replace(a.query, chr(92), chr(92) || chr(92))::bytea, 1, 400), a.pid""";
-
     /**
-     * The argument is always NULL, for all backends. It depends on the locks so that they are read first: in the other
-     * order, a session idle for an hour that has just taken a lock would seem to have held it for an hour.
+     * The owners whose state has changed, the sessions that may just have been refused, the watched ones and the
+     * checkpointer. The function's argument is NULL, for all backends. It depends on the locks so that they are read
+     * first: otherwise a session that takes a lock after an idle hour would seem to have held it for that hour.
      */
-    private static final String ACTIVITY_JOIN = """
-            FULL JOIN pg_catalog.pg_stat_get_activity((SELECT CASE WHEN count(*) < 0 THEN 0 END FROM grouped)) a ON a.pid = l.pid
-            WHERE l.size IS NOT NULL OR a.backend_type = 'checkpointer'""";
+    private static final String ACTIVITY = """
+            UNION ALL
+            SELECT a.pid, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, %s
+            FROM pg_stat_get_activity((SELECT NULL::int4 FROM grouped LIMIT 1)) a
+            WHERE a.pid = ANY (?) OR CASE
+              WHEN a.pid IN (SELECT pid FROM grouped) THEN
+                (a.state_change < (SELECT to_timestamp(?))) IS NOT TRUE AND a.pid <> pg_backend_pid()
+              WHEN a.datid IS NULL THEN a.backend_type = 'checkpointer'
+              ELSE ? AND a.state_change > (SELECT now() - make_interval(mins => %d))
+                   AND (a.query LIKE '%%y_advisory%%' COLLATE "C" OR a.query LIKE '%%Y_ADVISORY%%' COLLATE "C") END
+            """.formatted(Backend.COLUMNS, Refusals.MAX_AGE_MINUTES);
 
-    /**
-     * The same for few holders: a row costs five times as much this way, but none is made for the hundreds of sessions that hold nothing.
-     */
-    private static final String ACTIVITY_BY_PID = """
-        FULL JOIN (SELECT {checkpointer} AS pid) c ON false
-        LEFT JOIN LATERAL pg_catalog.pg_stat_get_activity(coalesce(l.pid, c.pid, 0) + (SELECT 0 * count(*)::int4 FROM grouped)) a ON true
-        WHERE l.size IS NOT NULL OR a.backend_type = 'checkpointer'""";
-
-    private static final int FEW_GROUPS = 25;
-
-    /** Dimensions, flags, element type, length and lower bound. */
-    private static final int ARRAY_HEADER_BYTES = 20;
-
-    private final int major;
     private final Clock clock;
-    private final SampleRequest settings;
-    private final String sql;
-    private String sqlByPid = "";
-    private long checkpointerPid;
-    private boolean fewGroups;
-    private boolean direct;
+    private final String withActivity;
+    private final String withoutActivity;
+    private Map<Long, long[]> keysByFingerprint = new HashMap<>();
 
-    LockQuery(int major, SampleRequest settings, Clock clock) {
+    LockQuery(int majorVersion, Clock clock) {
         this.clock = clock;
-        this.major = major;
-        this.settings = settings;
-        this.sql = sql("", ACTIVITY_COLUMNS, ACTIVITY_JOIN);
+        String locks = (SERVER + GROUPED + ALLOWED + LOCKS)
+                .replace(
+                        "{wait_start}",
+                        majorVersion >= 14 ? "min(waitstart) FILTER (WHERE NOT granted)" : "NULL::timestamptz");
+        withActivity = locks.replace("{database}", "NULL::int8")
+                        .replace("{no_activity}", ", NULL".repeat(Backend.COLUMN_COUNT - 1))
+                + ACTIVITY;
+        withoutActivity = locks.replace("{database}", "min(database::int8)").replace("{no_activity}", "");
     }
 
-    private String sql(String extraAggregate, String columns, String join) {
-        String waitStart = major >= 14 ? "waitstart" : "NULL::timestamptz";
-        return (SERVER + LOCKS)
-                .replace("{timeout}", Queries.timeoutSetting(settings.serverTimeoutMillis()))
-                .replace("{waitstart}", waitStart)
-                .replace("{aggregate}", extraAggregate)
-                .replace("{columns}", columns)
-                .replace("{max-locks}", Integer.toString(settings.maxLocks()))
-                .replace("{join}", join);
-    }
-
-    boolean suits(SampleRequest wanted) {
-        return settings.timeout().equals(wanted.timeout()) && settings.maxLocks() == wanted.maxLocks();
-    }
-
-    LockRows run(Connection connection) throws SQLException {
-        LockRows snapshot = fewGroups ? run(connection, sqlByPid, true) : null;
-        if (snapshot == null || snapshot.checkpointerStart() == 0) {
-            // After a crash behind a pooler, the checkpointer has another pid.
-            snapshot = run(connection, sql, true);
+    /** Leaves out the owners whose state last changed before {@code changedSinceSeconds} on the server's clock. */
+    LockRows run(Queries queries, SampleRequest request, long changedSinceSeconds) throws SQLException {
+        long[] watchedPids = new long[request.watched().size()];
+        for (int i = 0; i < watchedPids.length; i++) {
+            watchedPids[i] = request.watched().get(i).slot();
         }
-        fewGroups = snapshot.checkpointerStart() != 0 && snapshot.groups().size() <= FEW_GROUPS;
-        return snapshot;
+        return run(
+                queries,
+                withActivity,
+                request.maxLocks(),
+                Queries.array(keysByFingerprint.keySet()),
+                watchedPids,
+                changedSinceSeconds,
+                request.findRefusals());
     }
 
     /** Also works where a full lock table keeps the server from checking our role. */
-    LockRows runWithoutActivity(Connection connection) throws SQLException {
-        return run(connection, sql("min(database::int8) AS database,", "l.database", ""), false);
+    LockRows runWithoutActivity(Queries queries, SampleRequest request) throws SQLException {
+        return run(queries, withoutActivity, request.maxLocks(), Queries.array(keysByFingerprint.keySet()));
     }
 
-    private void noteCheckpointer(long pid) {
-        if (pid != checkpointerPid) {
-            checkpointerPid = pid;
-            sqlByPid = sql("", ACTIVITY_COLUMNS, ACTIVITY_BY_PID.replace("{checkpointer}", Long.toString(pid)));
-        }
-    }
-
-    private LockRows run(Connection connection, String text, boolean withActivity) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(text)) {
-            if (direct) {
-                // Plans once and answers in binary. Named statements would break through a pooler.
-                statement.unwrap(PGStatement.class).setPrepareThreshold(1);
-            }
-            long startedAt = clock.nowNanos();
-            statement.execute();
-            long finishedAt = clock.nowNanos();
-
-            ResultSet server = statement.getResultSet();
-            server.next();
-            long now = Queries.micros(server, 1);
-            long serverStart = Queries.micros(server, 2);
-            boolean primary = !server.getBoolean(3);
-            long capacity = server.getLong(4);
-            // A pooler makes up the pid that it announces.
-            direct = server.getInt(5) == connection.unwrap(PGConnection.class).getBackendPID();
-
-            statement.getMoreResults();
-            ResultSet row = statement.getResultSet();
-            List<Group> groups = new ArrayList<>();
-            Map<Long, Backend> backends = new HashMap<>();
-            long checkpointerStart = 0;
-            while (row.next()) {
-                if (row.getInt(5) == 0) {
-                    checkpointerStart = Queries.micros(row, 15);
-                    noteCheckpointer(row.getLong(19));
-                    continue;
-                }
-                Group group = group(row);
-                groups.add(group);
-                if (row.getLong(8) != 0 && !backends.containsKey(group.pid())) {
-                    backends.put(
-                            group.pid(),
-                            withActivity
-                                    ? backend(row)
-                                    : new Backend(row.getLong(8), 0, 0, "", "", false, "", 0, 0, 0, ""));
-                }
-            }
-            return new LockRows(
-                    startedAt, finishedAt, now, serverStart, checkpointerStart, primary, capacity, groups, backends);
-        }
-    }
-
-    private static Group group(ResultSet row) throws SQLException {
-        String odd = row.getString(6);
-        WaitOrPrepared oddity = null;
-        if (odd != null) {
-            String[] fields = odd.split(" ", -1);
-            oddity = new WaitOrPrepared(
-                    fields[0], fields[1].equals("t"), numberOrZero(fields[2]), numberOrZero(fields[3]), fields[4]);
-        }
-        int size = row.getInt(5);
-        long[] keys = oddity == null || oddity.type().equals("advisory") ? keys(row.getBytes(7)) : new long[size];
-        int space = Short.toUnsignedInt((short) row.getInt(3));
-        List<Acquisition> grants = switch (space) {
-            case 1 -> new PackedKeys(Key.Form.NUMBER, "", keys);
-            case 2 -> new PackedKeys(Key.Form.PAIR, "", keys);
-            default -> new PackedKeys(Key.Form.EXTENSION, Integer.toString(space), keys);
-        };
-        return new Group(
-                row.getLong(1),
-                Queries.text(row, 2),
-                row.getBoolean(4) ? Mode.EXCLUSIVE : Mode.SHARED,
-                size,
-                grants,
-                oddity);
-    }
-
-    private static long numberOrZero(String text) {
-        return text.isEmpty() ? 0 : Long.parseLong(text);
-    }
-
-    /** In an array's binary form, each element follows its length. */
-    private static long[] keys(byte[] array) {
-        int stride = Integer.BYTES + Long.BYTES;
-        ByteBuffer buffer = ByteBuffer.wrap(array);
-        long[] keys = new long[Math.max(0, (array.length - ARRAY_HEADER_BYTES) / stride)];
-        for (int i = 0; i < keys.length; i++) {
-            keys[i] = buffer.getLong(ARRAY_HEADER_BYTES + i * stride + Integer.BYTES);
-        }
-        return keys;
-    }
-
-    private static Backend backend(ResultSet row) throws SQLException {
-        long start = Queries.micros(row, 15);
-        byte[] query = row.getBytes(18);
-        return new Backend(
-                row.getLong(8),
-                row.getLong(9),
-                row.getLong(10),
-                Queries.text(row, 11),
-                Queries.text(row, 12),
-                "client backend".equals(row.getString(13)),
-                Queries.text(row, 14),
-                start,
-                Queries.micros(row, 16),
-                Queries.micros(row, 17),
-                start == 0 || query == null ? "" : new String(query, UTF_8));
+    private LockRows run(Queries queries, String sql, Object... parameters) throws SQLException {
+        LockRowsReader reader = new LockRowsReader(keysByFingerprint);
+        long startedAtNanos = clock.nowNanos();
+        LockRows rows = queries.run(
+                sql,
+                results -> reader.read(results.get(0), results.get(1), startedAtNanos, clock.nowNanos()),
+                parameters);
+        keysByFingerprint = reader.keysByFingerprint();
+        return rows;
     }
 }

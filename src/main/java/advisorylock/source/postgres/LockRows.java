@@ -5,80 +5,75 @@ import advisorylock.lock.Mode;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one {@link LockQuery}. The server's moments are microseconds on its own clock, and 0 where hidden.
+ * The answer to one {@link LockQuery}.
  *
- * @param now precedes the reading of the locks
- * @param checkpointerStart changes when the server recovers from a backend's crash, which its start time does not
- * @param backends by pid
+ * @param backends by pid: those that have changed, and those that the query was asked to look for
+ * @param showsOwnLock whether {@code pg_locks} listed the query's own locks, as PostgreSQL always does
  */
 record LockRows(
-        long startedAt,
-        long finishedAt,
-        long now,
-        long serverStart,
-        long checkpointerStart,
-        boolean primary,
-        long capacity,
-        List<Group> groups,
-        Map<Long, Backend> backends) {
+        long startedAtNanos,
+        long finishedAtNanos,
+        ServerRow server,
+        List<Held> held,
+        List<Waiting> waiting,
+        Map<String, Long> preparedXidByTransaction,
+        Map<Long, Backend> backends,
+        long checkpointerStartMicros,
+        boolean showsOwnLock) {
 
     /**
-     * Granted advisory locks of one owner, key space and mode; or any one lock that is waited for; or the id of a
-     * prepared transaction.
+     * The server itself.
+     *
+     * @param nowMicros its clock just before the locks were read
+     * @param statementCutAtBytes a statement of this length may have been cut off, by the server or by the query
+     */
+    record ServerRow(
+            long nowMicros,
+            long startMicros,
+            boolean primary,
+            long lockTableCapacity,
+            long maxConnections,
+            int statementCutAtBytes) {}
+
+    /**
+     * The advisory locks of one owner in one key space and mode.
      *
      * @param pid 0 for a prepared transaction
-     * @param size how many locks there are, which is more than the grants where the sample is truncated
+     * @param transaction the virtual transaction id, which ends in "/0" outside a transaction
+     * @param count more than the keys where the sample is truncated
+     * @param checksum of all keys, also those left out
      */
-    record Group(
+    record Held(long pid, String transaction, Mode mode, List<Acquisition> keys, int count, long checksum) {}
+
+    /**
+     * A request for a lock of any type.
+     *
+     * @param key the one key if the lock is advisory; else empty
+     * @param target equal for requests for the same thing in the same mode
+     * @param xid the transaction that is waited for, or 0
+     * @param startMicros 0 before PostgreSQL 14, and in the first moments of a wait
+     */
+    record Waiting(
             long pid,
             String transaction,
             Mode mode,
-            int size,
-            List<Acquisition> grants,
-            @Nullable WaitOrPrepared oddity) {
+            List<Acquisition> key,
+            String target,
+            long xid,
+            long startMicros) {}
 
-        boolean isGranted() {
-            return oddity == null || oddity.granted;
+    long holdCount() {
+        long count = 0;
+        for (Held locks : held) {
+            count += locks.count;
         }
-
-        boolean isAdvisory() {
-            return oddity == null || oddity.type.equals("advisory");
-        }
+        return count;
     }
 
-    /** More about a lock that is waited for, or that belongs to a prepared transaction. */
-    record WaitOrPrepared(String type, boolean granted, long xid, long waitStart, String target) {}
-
-    /** A row of {@code pg_stat_activity}. The leader is 0 unless this is a parallel worker. */
-    record Backend(
-            long database,
-            long role,
-            long leader,
-            String application,
-            String client,
-            boolean isClient,
-            String state,
-            long start,
-            long queryStart,
-            long stateChange,
-            String query) {}
-
-    long holds() {
-        return groups.stream()
-                .filter(group -> group.isGranted() && group.isAdvisory())
-                .mapToLong(Group::size)
-                .sum();
-    }
-
-    boolean isTruncated() {
-        return groups.stream().anyMatch(group -> group.grants.size() < group.size);
-    }
-
-    /** Nanoseconds from a moment on the server's clock until {@link #now}, or 0 if it is later. */
-    long since(long moment) {
-        return TimeUnit.MICROSECONDS.toNanos(Math.max(0, now - moment));
+    /** The time from a moment on the server's clock until the locks were read, or 0 if the moment is later. */
+    long nanosSince(long momentMicros) {
+        return TimeUnit.MICROSECONDS.toNanos(Math.max(0, server.nowMicros - momentMicros));
     }
 }

@@ -2,47 +2,97 @@ package advisorylock.source.postgres;
 
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 
-/** The names of databases and roles, which a full lock table would hide if they were read in each sample. */
+/** The names of databases and roles. They are kept, since a full lock table hides them. */
 final class OidNames {
-    private final Map<Long, String> databases = new HashMap<>();
-    private final Map<Long, String> roles = new HashMap<>();
 
-    boolean lacksAnyOf(LockRows snapshot) {
-        return snapshot.backends().values().stream()
-                .anyMatch(backend -> !databases.containsKey(backend.database()) || !roles.containsKey(backend.role()));
+    /** Short enough for a renamed database to show within a minute. */
+    private static final long MAX_AGE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    /** A new connection reads every database and each connected role: one of those may be the next to fill the table. */
+    private static final String NAMES =
+            """
+            SELECT true, oid::int8, %s FROM pg_database WHERE ? OR oid::int8 = ANY (?)
+            UNION ALL
+            SELECT false, role, %s
+            FROM (SELECT usesysid::int8 FROM pg_stat_get_activity(NULL) WHERE ? AND usesysid IS NOT NULL
+                  UNION SELECT unnest(?::int8[])) roles (role)""".formatted(Columns.asBytes("datname"), Columns.asBytes("pg_get_userbyid(role::oid)"));
+
+    private record Name(String text, long readAtNanos) {}
+
+    private final Map<Long, Name> databases = new HashMap<>();
+    private final Map<Long, Name> roles = new HashMap<>();
+
+    /** Whether a name that the sample needs is unknown, or old enough to have changed. */
+    boolean isStale(FollowUpQueries sessions, long nowNanos) {
+        for (Backend backend : sessions.backends().values()) {
+            if (isStale(backend.databaseOid(), backend.roleOid(), nowNanos)) {
+                return true;
+            }
+        }
+        for (FollowUpQueries.Prepared prepared : sessions.preparedByXid().values()) {
+            if (isStale(prepared.databaseOid(), prepared.ownerOid(), nowNanos)) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    /** Reads every database, and the roles that are connected, since one of those may be the next to fill the table. */
-    void refresh(Queries queries, LockRows snapshot) throws SQLException {
-        Map<Long, String> newDatabases = new HashMap<>();
-        Map<Long, String> newRoles = new HashMap<>();
-        // What has been dropped stays nameless, and is not asked for again.
-        for (LockRows.Backend backend : snapshot.backends().values()) {
-            newDatabases.put(backend.database(), "");
-            newRoles.put(backend.role(), "");
+    private boolean isStale(long databaseOid, long roleOid, long nowNanos) {
+        return (databaseOid != 0 && isOld(databases, databaseOid, nowNanos))
+                || (roleOid != 0 && isOld(roles, roleOid, nowNanos));
+    }
+
+    private static boolean isOld(Map<Long, Name> names, long oid, long nowNanos) {
+        Name name = names.get(oid);
+        return name == null || nowNanos - name.readAtNanos > MAX_AGE_NANOS;
+    }
+
+    /** Reads the names that the sample needs or, for a new connection, all that may soon be needed. */
+    void refresh(Queries queries, FollowUpQueries sessions, boolean all, long nowNanos) throws SQLException {
+        Set<Long> databaseOids = new HashSet<>();
+        Set<Long> roleOids = new HashSet<>();
+        for (Backend backend : sessions.backends().values()) {
+            databaseOids.add(backend.databaseOid());
+            roleOids.add(backend.roleOid());
         }
+        for (FollowUpQueries.Prepared prepared : sessions.preparedByXid().values()) {
+            databaseOids.add(prepared.databaseOid());
+            roleOids.add(prepared.ownerOid());
+        }
+        roleOids.remove(0L);
+        Map<Long, Name> newDatabases = new HashMap<>();
+        Map<Long, Name> newRoles = new HashMap<>();
+        // A database that has been dropped stays nameless, and is not asked for again at once.
+        databaseOids.forEach(oid -> newDatabases.put(oid, new Name("", nowNanos)));
         queries.forEachRow(
-                """
-                SELECT true, oid::int8, datname FROM pg_catalog.pg_database
-                UNION ALL
-                SELECT false, oid::int8, rolname FROM pg_catalog.pg_roles
-                WHERE oid IN (SELECT usesysid FROM pg_catalog.pg_stat_get_activity(NULL) UNION SELECT unnest(""" + Queries.list(newRoles.keySet()) + "::oid[]))",
-                row -> (row.getBoolean(1) ? newDatabases : newRoles).put(row.getLong(2), row.getString(3)));
-        databases.clear();
+                NAMES,
+                row -> (row.getBoolean(1) ? newDatabases : newRoles)
+                        .put(row.getLong(2), new Name(Columns.name(row, 3), nowNanos)),
+                all,
+                Queries.array(databaseOids),
+                all,
+                Queries.array(roleOids));
+        if (all) {
+            databases.clear();
+            roles.clear();
+        }
         databases.putAll(newDatabases);
-        roles.clear();
         roles.putAll(newRoles);
     }
 
-    /** Never empty, since keys of two databases must stay apart. */
+    /** Never empty for a real database, since keys of two databases must stay apart. */
     String database(long oid) {
-        String name = databases.getOrDefault(oid, "");
-        return name.isEmpty() ? "oid " + oid : name;
+        Name name = databases.get(oid);
+        return oid == 0 ? "" : name == null || name.text.isEmpty() ? "oid " + oid : name.text;
     }
 
     String role(long oid) {
-        return roles.getOrDefault(oid, "");
+        Name name = roles.get(oid);
+        return name == null ? "" : name.text;
     }
 }

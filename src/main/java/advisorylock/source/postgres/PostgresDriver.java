@@ -36,7 +36,7 @@ public final class PostgresDriver implements EngineDriver {
         Properties properties = new Properties();
         properties.setProperty("socketFactory", PostgresSockets.class.getName());
         properties.setProperty("sslfactory", PostgresSockets.class.getName());
-        // The wire does the verifying.
+        // Our own socket verifies the certificate.
         properties.setProperty(
                 "sslmode",
                 switch (endpoint.tlsMode()) {

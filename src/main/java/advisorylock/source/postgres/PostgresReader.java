@@ -10,7 +10,9 @@ import advisorylock.source.SampleFailure;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
@@ -18,9 +20,18 @@ import org.postgresql.PGConnection;
 final class PostgresReader implements LockReader {
     private static final int OLDEST_VERSION = 13;
 
+    /** What is set up once for the connection, and again if the timeout changes. */
+    private record Setup(String version, Queries queries, LockQuery lockQuery) {}
+
+    /** The answers to all queries of one look at the locks. */
+    private record Answers(LockRows rows, FollowUpQueries followUps, List<Problem> problems) {}
+
     private final Clock clock;
     private final OidNames names;
-    private @Nullable LockQuery query;
+    private final BackendCache backends = new BackendCache();
+    private final LockingStatements lockingStatements = new LockingStatements();
+    private @Nullable Setup setup;
+    private long namesAreForServerStart;
 
     PostgresReader(Clock clock, @Nullable PostgresReader previous) {
         this.clock = clock;
@@ -28,44 +39,71 @@ final class PostgresReader implements LockReader {
     }
 
     @Override
-    public Sample read(Connection connection, SampleRequest settings) throws SQLException, SampleFailure {
-        Queries queries = new Queries(connection, settings.serverTimeoutMillis());
-        String version = connection.unwrap(PGConnection.class).getParameterStatus("server_version");
-        version = String.valueOf(version).split(" ", 2)[0];
+    public Sample read(Connection connection, SampleRequest request) throws SQLException, SampleFailure {
+        if (setup == null || setup.queries.settings().timeoutMillis() != request.serverTimeoutMillis()) {
+            setup = setUp(connection, request);
+        }
+        Queries queries = setup.queries.on(connection);
+        Answers answers = ask(queries, setup.lockQuery, request);
+        Set<String> unknownOwners = answers.followUps.unknownOwners();
+        if (!unknownOwners.isEmpty() && answers.rows.showsOwnLock()) {
+            // An owner that has just ended is gone at a second look.
+            answers = ask(queries, setup.lockQuery, request);
+        }
+        if (!answers.rows.showsOwnLock()
+                || (!unknownOwners.isEmpty()
+                        && !Collections.disjoint(unknownOwners, answers.followUps.unknownOwners()))) {
+            throw new SampleFailure(List.of(foreignLocks(setup.version)), null);
+        }
+        Sample sample = new SampleBuilder(answers.rows, answers.followUps, names, lockingStatements)
+                .build(setup.version, request, answers.problems);
+        lockingStatements.remember(answers.rows, answers.followUps.backends());
+        return sample;
+    }
+
+    private Setup setUp(Connection connection, SampleRequest request) throws SQLException, SampleFailure {
+        String announced = connection.unwrap(PGConnection.class).getParameterStatus("server_version");
+        String version = String.valueOf(announced).split(" ", 2)[0];
         int major = connection.getMetaData().getDatabaseMajorVersion();
         if (major < OLDEST_VERSION) {
             throw new SampleFailure(
                     List.of(ErrorClassifier.unsupported(version, "PostgreSQL " + OLDEST_VERSION)), null);
         }
-        boolean fresh = query == null;
-        if (query == null || !query.suits(settings)) {
-            query = new LockQuery(major, settings, clock);
-        }
+        SessionSettings settings = new SessionSettings(major, request.serverTimeoutMillis());
+        return new Setup(version, Queries.setUp(connection, settings), new LockQuery(major, clock));
+    }
+
+    private Answers ask(Queries queries, LockQuery lockQuery, SampleRequest request) throws SQLException {
         List<Problem> problems = new ArrayList<>();
-        LockRows snapshot;
+        LockRows rows;
         try {
-            snapshot = query.run(connection);
+            rows = lockQuery.run(queries, request, backends.validBeforeSeconds());
         } catch (SQLException e) {
             noteIfTableFull(e, problems);
-            snapshot = query.runWithoutActivity(connection);
+            rows = lockQuery.runWithoutActivity(queries, request);
         }
-        FollowUpQueries surroundings = new FollowUpQueries();
+        FollowUpQueries followUps = new FollowUpQueries(rows, backends.update(rows));
         try {
             if (problems.isEmpty()) {
-                surroundings.read(queries, snapshot);
-                if (fresh || names.lacksAnyOf(snapshot) || snapshot.holds() > snapshot.capacity()) {
-                    // This locks shared catalogues, so it is also the test of whether the lock table is full.
-                    names.refresh(queries, snapshot);
-                }
+                followUps.run(queries);
+                refreshNames(queries, rows, followUps);
             }
         } catch (SQLException e) {
             noteIfTableFull(e, problems);
         }
-        surroundings.roleWithoutStatistics().map(GrantAdvice::missingStatistics).ifPresent(problems::add);
-        if (snapshot.isTruncated()) {
-            problems.add(Problem.truncated(settings.maxLocks()));
+        followUps.roleWithoutStatistics().map(GrantAdvice::missingStatistics).ifPresent(problems::add);
+        return new Answers(rows, followUps, problems);
+    }
+
+    /** Reading names locks a shared catalogue, so it is also the test of whether the lock table is full. */
+    private void refreshNames(Queries queries, LockRows rows, FollowUpQueries followUps) throws SQLException {
+        boolean newServer = namesAreForServerStart != rows.server().startMicros();
+        if (newServer
+                || names.isStale(followUps, rows.finishedAtNanos())
+                || rows.holdCount() > rows.server().lockTableCapacity()) {
+            names.refresh(queries, followUps, newServer, rows.finishedAtNanos());
+            namesAreForServerStart = rows.server().startMicros();
         }
-        return new SampleBuilder(snapshot, surroundings, names).build(version, problems);
     }
 
     private static void noteIfTableFull(SQLException error, List<Problem> problems) throws SQLException {
@@ -73,5 +111,12 @@ final class PostgresReader implements LockReader {
             throw error;
         }
         problems.add(PostgresDriver.lockTableFull());
+    }
+
+    private static Problem foreignLocks(String version) {
+        return new Problem(
+                Problem.Reason.UNSUPPORTED,
+                "pg_locks on this server (version " + version + ") does not show which of its sessions hold the locks",
+                "Remove this member from the configuration. Distributed databases that only speak PostgreSQL's protocol cannot be watched.");
     }
 }
