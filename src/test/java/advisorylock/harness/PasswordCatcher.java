@@ -72,7 +72,7 @@ public final class PasswordCatcher implements AutoCloseable {
     }
 
     private void speakMysql(Socket plain) throws IOException {
-        String capabilitiesAndSalt = "\u00df\u00ff-\2\0\u0038\0\25" + "\0".repeat(10) + "123456789012\0";
+        String capabilitiesAndSalt = "\u00df\u00ff-\2\0\70\0\25" + "\0".repeat(10) + "123456789012\0";
         writeMysql(plain, 0, "\n8.0.36\0\1\0\0\0saltsalt\0" + capabilitiesAndSalt + "mysql_native_password\0");
         readMysql(plain);
         SSLSocket client = secure(plain);

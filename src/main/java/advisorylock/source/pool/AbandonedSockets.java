@@ -21,12 +21,13 @@ final class AbandonedSockets {
     }
 
     void releaseIf(Predicate<DeadlineSocket> finished) {
-        for (DeadlineSocket socket : sockets) {
-            if (finished.test(socket)) {
-                sockets.remove(socket);
+        sockets.removeIf(socket -> {
+            boolean isFinished = finished.test(socket);
+            if (isFinished) {
                 socket.release();
             }
-        }
+            return isFinished;
+        });
     }
 
     void requireRoomForLogin() throws LoginFailure {

@@ -23,6 +23,7 @@ import java.util.function.Consumer;
  * <p>A read that reaches the deadline abandons the socket. The driver can then neither use nor close it, and its owner
  * can watch for the server to close the other end.
  */
+@SuppressWarnings("UnsynchronizedOverridesSynchronized") // the overrides only read volatile fields
 final class DeadlineSocket extends Socket {
 
     /** A request of this size fits in the kernel's send buffer, so writing it cannot block and needs no timer. */
