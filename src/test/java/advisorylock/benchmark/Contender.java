@@ -49,11 +49,8 @@ enum Contender {
         return title;
     }
 
-    /** The peers cannot sample 1,000 members in time here, and that load is only about our own growth. */
     boolean takesPartIn(Load load) {
-        return this == OURS
-                || ((load.members() == 1 || load.members() == 200)
-                        && (this == SQL_EXPORTER || load.engine().isPostgres()));
+        return this != POSTGRES_EXPORTER || load.engine().isPostgres();
     }
 
     Child start(Load load, Server server, int port) {
@@ -61,23 +58,26 @@ enum Contender {
         return Child.start(
                 switch (this) {
                     case OURS ->
-                        ours(
-                                Scratch.file("exporter.conf", configuration(load, server)),
-                                "--web.listen-address=" + listen);
+                        ours(Scratch.file("exporter.conf", configuration(load, server)), port, Scratch.path("state"));
                     case POSTGRES_EXPORTER -> postgresExporter(urls(load, server), listen);
                     case SQL_EXPORTER -> sqlExporter(load, urls(load, server), listen);
                 });
     }
 
-    static ProcessBuilder ours(Path configuration, String argument) {
-        ProcessBuilder command =
-                new ProcessBuilder(ExporterCommand.PACKAGED.toString(), "--config.file=" + configuration, argument);
+    static ProcessBuilder ours(Path configuration, int port, Path state, String... arguments) {
+        ProcessBuilder command = new ProcessBuilder(
+                ExporterCommand.PACKAGED.toString(),
+                "--config.file=" + configuration,
+                "--web.listen-address=127.0.0.1:" + port);
+        command.command().addAll(List.of(arguments));
+        command.environment().put("STATE_DIRECTORY", state.toString());
         command.environment().put("JAVA_HOME", System.getProperty("java.home"));
         return command;
     }
 
     static String configuration(Load load, Server server) {
-        return "sampling.interval = " + load.interval().toSeconds() + "s\n" + load.rulesConfiguration()
+        return (load.name().startsWith("history") ? "sampling.interval = 250ms\n" : "")
+                + load.rulesConfiguration()
                 + IntStream.range(0, load.members())
                         .mapToObj(i -> Configs.cluster(
                                 "db" + i,
@@ -130,7 +130,7 @@ enum Contender {
                   connections: ['%s']
                   queries: [{name: peer_lock, help: Locks, allow_zero_rows: true, labels: %s, values: [age, queued], query: "%s"}]
                 """.formatted(
-                        load.interval().toSeconds(),
+                        load.scrapeSeconds(),
                         String.join("', '", urls),
                         LABELS,
                         (load.engine().isPostgres() ? POSTGRES_QUERY : MYSQL_QUERY).replace('\n', ' ')));

@@ -5,74 +5,104 @@ import advisorylock.harness.Launcher;
 import advisorylock.harness.Launchers;
 import advisorylock.harness.Server;
 import advisorylock.harness.Session;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Locks to be sampled, by this many members, with this many rules. */
-record Load(String name, Engine engine, int members, int rules, Size size, Staging staging) {
+record Load(String name, Engine engine, int members, int rules, int scrapeSeconds, Size size, Staging staging) {
     private static final int HOLDERS = 50;
     private static final int WAITERS = 20;
 
-    /** What the server must have room for, and an interval that leaves time for all contenders at once. */
-    record Size(int sessions, int locksPerSession, int intervalSeconds) {
-        static final Size SMALL = new Size(100, 64, 1);
-        static final Size MEDIUM = new Size(100, 128, 1);
-        static final Size LARGE = new Size(100, 1024, 2);
-        static final Size CROWDED = new Size(600, 64, 1);
+    private static final int IDLE_SESSIONS = 150;
+
+    /** What the server must have room for. */
+    record Size(int sessions, int locksPerSession) {
+        static final Size SMALL = new Size(250, 64);
+        static final Size LARGE = new Size(250, 420);
+        static final Size CROWDED = new Size(600, 64);
     }
 
-    /** Takes the locks, and returns what is to be done between two samples. */
+    /** Takes the locks, and returns what is to be done every few seconds. */
     interface Staging {
         Runnable stage(Server server);
     }
 
     static List<Load> all() {
         List<Load> loads = new ArrayList<>();
-        for (int locks : new int[] {10, 1_000, 10_000, 100_000}) {
-            loads.add(new Load(
-                    "postgresql-" + locks,
-                    Engine.POSTGRESQL,
-                    1,
-                    0,
-                    locks <= 1_000 ? Size.SMALL : locks <= 10_000 ? Size.MEDIUM : Size.LARGE,
-                    steady(locks)));
+        IntStream.of(20, 1_000, 10_000, 100_000).forEach(locks -> loads.add(steady(Engine.POSTGRESQL, locks)));
+        IntStream.of(60, 200).forEach(members -> loads.add(fleet(members)));
+        Stream.of(
+                        steady(Engine.POSTGRESQL, 20),
+                        steady(Engine.POSTGRESQL, 10_000),
+                        steady(Engine.POSTGRESQL, 100_000),
+                        fleet(60))
+                .forEach(load -> loads.add(new Load(
+                        load.name + "-scraped-each-minute",
+                        load.engine,
+                        load.members,
+                        0,
+                        60,
+                        load.size,
+                        load.staging)));
+        loads.add(single("sessions-500", Engine.POSTGRESQL, 0, Size.CROWDED, spread(500, 1, 0)));
+        loads.add(single("waiters-500", Engine.POSTGRESQL, 0, Size.CROWDED, spread(1, 1, 500)));
+        for (Engine engine : List.of(Engine.MYSQL, Engine.MARIADB)) {
+            IntStream.of(1_000, 10_000, 100_000).forEach(locks -> loads.add(steady(engine, locks)));
         }
-        for (int members : new int[] {100, 200, 1_000}) {
-            loads.add(new Load(
-                    "members-" + members,
-                    Engine.POSTGRESQL,
-                    members,
-                    0,
-                    new Size(members + 100, 64, members < 1_000 ? 4 : 10),
-                    steady(10)));
-        }
-        loads.add(new Load("mysql-10000", Engine.MYSQL, 1, 0, Size.MEDIUM, steady(10_000)));
-        loads.add(new Load("mysql-100000", Engine.MYSQL, 1, 0, Size.LARGE, steady(100_000)));
-        loads.add(new Load("mariadb-10000", Engine.MARIADB, 1, 0, Size.MEDIUM, steady(10_000)));
-        loads.add(new Load(
-                "all-new-100000", Engine.POSTGRESQL, 1, 0, Size.LARGE, server -> churning(server, 2_000, 2_000)));
-        loads.add(new Load(
-                "some-new-100000", Engine.POSTGRESQL, 1, 0, Size.LARGE, server -> churning(server, 2_000, 20)));
-        loads.add(new Load(
-                "rules-1000-all-new",
-                Engine.POSTGRESQL,
-                1,
-                1_000,
-                Size.LARGE,
-                server -> churning(server, 2_000, 2_000)));
-        loads.add(new Load("rules-1000", Engine.POSTGRESQL, 1, 1_000, Size.LARGE, steady(100_000)));
-        loads.add(new Load("sessions-500", Engine.POSTGRESQL, 1, 0, Size.CROWDED, spread(500, 1, 0)));
-        loads.add(new Load("waiters-500", Engine.POSTGRESQL, 1, 0, Size.CROWDED, spread(1, 1, 500)));
-        loads.add(new Load("relation-locks-50000", Engine.POSTGRESQL, 1, 0, Size.LARGE, Load::relationLocks));
+        loads.add(single("mysql-some-new-10000", Engine.MYSQL, 0, Size.SMALL, server -> churning(server, 200, 1)));
+        loads.add(single("some-new-100000", Engine.POSTGRESQL, 0, Size.LARGE, server -> churning(server, 2_000, 10)));
+        loads.add(single("all-new-100000", Engine.POSTGRESQL, 0, Size.LARGE, server -> churning(server, 2_000, 2_000)));
+        loads.add(single("rules-1000", Engine.POSTGRESQL, 1_000, Size.LARGE, spread(HOLDERS, 2_000, WAITERS)));
+        loads.add(single(
+                "rules-1000-all-new", Engine.POSTGRESQL, 1_000, Size.LARGE, server -> churning(server, 2_000, 2_000)));
+        loads.add(single("relation-locks-50000", Engine.POSTGRESQL, 0, Size.LARGE, Load::relationLocks));
         return loads;
     }
 
-    Duration interval() {
-        return Duration.ofSeconds(size.intervalSeconds);
+    static List<Load> forInterfaces() {
+        return List.of(
+                steady(Engine.POSTGRESQL, 20),
+                steady(Engine.POSTGRESQL, 100_000),
+                steady(Engine.MYSQL, 100_000),
+                fleet(200),
+                single("history-1000", Engine.POSTGRESQL, 0, Size.SMALL, server -> churning(server, 1, 1)));
+    }
+
+    private static Load single(String name, Engine engine, int rules, Size size, Staging staging) {
+        return new Load(name, engine, 1, rules, 15, size, staging);
+    }
+
+    private static Load steady(Engine engine, int locks) {
+        Staging held = locks < HOLDERS ? spread(locks, 1, 0) : spread(HOLDERS, locks / HOLDERS, WAITERS);
+        return single(
+                engine.id() + "-" + locks,
+                engine,
+                0,
+                locks > 10_000 ? Size.LARGE : Size.SMALL,
+                amongIdleSessions(held));
+    }
+
+    private static Load fleet(int members) {
+        return new Load(
+                "members-" + members,
+                Engine.POSTGRESQL,
+                members,
+                0,
+                15,
+                new Size(2 * members + 250, 64),
+                amongIdleSessions(spread(10, 1, 0)));
+    }
+
+    private static Staging amongIdleSessions(Staging staging) {
+        return server -> {
+            IntStream.range(0, IDLE_SESSIONS).forEach(i -> server.session("idle"));
+            return staging.stage(server);
+        };
     }
 
     Server startServer() {
@@ -97,10 +127,6 @@ record Load(String name, Engine engine, int members, int rules, Size size, Stagi
                 .collect(Collectors.joining("\n", "locks = [\n", "\n]\n"));
     }
 
-    private static Staging steady(int locks) {
-        return locks < HOLDERS ? spread(locks, 1, 0) : spread(HOLDERS, locks / HOLDERS, WAITERS);
-    }
-
     private static Staging spread(int holders, int each, int waiters) {
         return server -> {
             IntStream.range(0, holders)
@@ -120,10 +146,16 @@ record Load(String name, Engine engine, int members, int rules, Size size, Stagi
             long offset = done.getAndAdd(replaced);
             for (int i = 0; i < HOLDERS; i++) {
                 long oldest = firstKey(i) + offset;
-                holders.get(i)
-                        .query(
-                                "SELECT count(pg_advisory_unlock(n)), count(pg_advisory_lock(n + %d)) FROM generate_series(%d, %d) n"
-                                        .formatted(each, oldest, oldest + replaced - 1));
+                Session holder = holders.get(i);
+                if (server.engine().isPostgres()) {
+                    holder.query(
+                            "SELECT count(pg_advisory_unlock(n)), count(pg_advisory_lock(n + %d)) FROM generate_series(%d, %d) n"
+                                    .formatted(each, oldest, oldest + replaced - 1));
+                } else {
+                    LongStream.range(oldest, oldest + replaced)
+                            .forEach(key ->
+                                    holder.lock(Long.toString(key + each)).unlock(Long.toString(key)));
+                }
             }
         };
     }
