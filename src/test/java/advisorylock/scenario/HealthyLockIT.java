@@ -73,7 +73,7 @@ class HealthyLockIT {
                 unnamed.max-hold = 3s
                 locks = [
                   { name = per_transaction, key = "2", scope = transaction }
-                  { name = per_session, key = "3" }
+                  { name = per_session, key = "3", scope = session }
                 ]""";
         try (Server server = launcher.shared();
                 Exporter exporter = watch(server, rules)) {
