@@ -14,13 +14,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of well-known tools: constants from {@code known-locks.txt}, and those of {@link ComputedKeys}. */
 public final class Catalogue {
+    private static final String BY_APPLICATION = "application=";
     private static final int MAX_CACHED_DATABASES = 10_000;
 
     private final Map<String, Policy> policies = new HashMap<>();
@@ -74,18 +74,21 @@ public final class Catalogue {
 
     private static void addKeys(List<Rule> rules, Policy policy, String keys) {
         for (String key : keys.split(";", -1)) {
-            if (!key.isBlank()) {
-                rules.add(new Rule(policy, new KeyPattern(key.strip())));
+            if (key.strip().startsWith(BY_APPLICATION)) {
+                Glob application = new Glob(key.strip().substring(BY_APPLICATION.length()));
+                rules.add(new Rule(policy, KeyPattern.ANY, Glob.ANY, Glob.ANY, application));
+            } else if (!key.isBlank()) {
+                rules.add(new Rule(policy, new KeyPattern(key.strip(), text -> List.of())));
             }
         }
     }
 
-    Optional<Policy> policy(String name) {
+    public Optional<Policy> policy(String name) {
         return Optional.ofNullable(policies.get(name));
     }
 
-    Set<String> names() {
-        return policies.keySet();
+    public List<String> names() {
+        return policies.keySet().stream().sorted().toList();
     }
 
     Function<Key, @Nullable Policy> forHolder(Identity holder, Key.Form form) {

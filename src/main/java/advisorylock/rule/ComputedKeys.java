@@ -1,17 +1,14 @@
 package advisorylock.rule;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static advisorylock.rule.DerivedKeys.crc32;
+import static advisorylock.rule.DerivedKeys.digest;
 
 import advisorylock.lock.Key;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises the keys that tools compute from a database's or a table's name. */
@@ -85,8 +82,9 @@ final class ComputedKeys {
                         "golang_migrate",
                         (GOLANG_MIGRATE_SALT * crc32("public\0schema_migrations\0" + database)) & 0xFFFFFFFFL),
                 new Computed("grafana_migrate", (GOLANG_MIGRATE_SALT * crc32(database)) & 0xFFFFFFFFL),
-                new Computed("pg_boss", leadingBits("MD5", pgBoss))));
-        PG_BOSS_SUFFIXES.forEach(suffix -> keys.add(new Computed("pg_boss", leadingBits("SHA-224", pgBoss + suffix))));
+                new Computed("pg_boss", digest("MD5", pgBoss).getLong())));
+        PG_BOSS_SUFFIXES.forEach(suffix -> keys.add(
+                new Computed("pg_boss", digest("SHA-224", pgBoss + suffix).getLong())));
         return keys;
     }
 
@@ -119,21 +117,6 @@ final class ComputedKeys {
         }
         long number = name.isEmpty() ? 0 : Long.parseUnsignedLong(name, radix);
         return number % salt == 0 && number / salt > 0xFFFF && number / salt <= 0xFFFFFFFFL;
-    }
-
-    private static long crc32(String text) {
-        CRC32 crc = new CRC32();
-        crc.update(text.getBytes(UTF_8));
-        return crc.getValue();
-    }
-
-    private static long leadingBits(String algorithm, String text) {
-        try {
-            return ByteBuffer.wrap(MessageDigest.getInstance(algorithm).digest(text.getBytes(UTF_8)))
-                    .getLong();
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     private record Computed(String name, long key) {}

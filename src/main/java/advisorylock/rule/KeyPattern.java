@@ -3,9 +3,11 @@ package advisorylock.rule;
 import advisorylock.lock.Key;
 import java.util.EnumMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,17 +16,29 @@ import org.jspecify.annotations.Nullable;
 public final class KeyPattern {
     public static final KeyPattern ANY = new KeyPattern("*");
 
+    /** For a rule that only changes the values of a name which is given elsewhere. */
+    public static final KeyPattern NONE = new KeyPattern();
+
     private static final String PART = "\\s*+([-+]?[\\d*]++)\\s*+";
 
     private final Map<Key.Form, Glob> globs = new EnumMap<>(Key.Form.class);
     private final Set<Key> keys = new HashSet<>();
+    private final Set<Key> hashes = new HashSet<>();
     private @Nullable String whyNotOnPostgres;
 
+    private KeyPattern() {}
+
     public KeyPattern(String text) {
+        this(text, DerivedKeys::of);
+    }
+
+    /** On PostgreSQL, a text stands for the server's own hashes of it, and for the keys that the function derives. */
+    KeyPattern(String text, Function<String, List<Key>> derivation) {
         addName(Key.Form.FOLDED_NAME, MysqlNames.onMysql(text));
         addName(Key.Form.CUT_NAME, MysqlNames.onMariadb(text));
         globs.put(Key.Form.SERVICE, new Glob(text));
-        addNumbers(text);
+        addNumbers(text, derivation);
+        keys.addAll(hashes);
     }
 
     private void addName(Key.Form form, String shown) {
@@ -36,7 +50,7 @@ public final class KeyPattern {
         }
     }
 
-    private void addNumbers(String text) {
+    private void addNumbers(String text, Function<String, List<Key>> derivation) {
         Matcher numeric = Numeric.PATTERN.matcher(text);
         if (!numeric.matches()) {
             if (Numeric.FROM_SOURCE_CODE.matcher(text).matches()) {
@@ -45,8 +59,9 @@ public final class KeyPattern {
             } else if (text.contains("*")) {
                 whyNotOnPostgres = "PostgreSQL keeps only the hash of a text key, so a wildcard cannot match it";
             } else {
-                keys.add(Key.number(HashText.hash(text)));
-                keys.add(Key.number(HashText.extended(text)));
+                hashes.add(Key.number(HashText.hash(text)));
+                hashes.add(Key.number(HashText.extended(text)));
+                hashes.addAll(derivation.apply(text));
             }
             return;
         }
@@ -82,6 +97,15 @@ public final class KeyPattern {
         return Optional.ofNullable(whyNotOnPostgres);
     }
 
+    /** The PostgreSQL keys that a text stands for. */
+    public Set<Key> hashes() {
+        return hashes;
+    }
+
+    boolean matchesNothing() {
+        return globs.isEmpty();
+    }
+
     /** The keys that it names outright. */
     Set<Key> keys() {
         return keys;
@@ -112,7 +136,7 @@ public final class KeyPattern {
         return true;
     }
 
-    /** Apart from the constants above, which are needed while those are still being made. */
+    /** In a class of their own, since {@link #ANY} needs them while the outer class is being initialised. */
     private static final class Numeric {
         static final Pattern FROM_SOURCE_CODE = Pattern.compile(
                 "(?i)-?(0x[\\da-f_]+|\\d{1,3}([_,]\\d{3})+|\\d+[ln]|\\d+\\.0|\\d\\.\\d+e\\+?\\d+)|\\[[-\\d,\\s]+]|hashtext\\w*\\(.*\\)");

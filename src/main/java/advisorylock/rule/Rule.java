@@ -14,7 +14,10 @@ public record Rule(Policy policy, KeyPattern key, Glob database, Glob user, Glob
 
     /** Whether a later rule can never match on these engines, because this one always does first. */
     public boolean shadows(Rule later, Set<Engine> engines) {
-        if (!database.covers(later.database) || !user.covers(later.user) || !application.covers(later.application)) {
+        if (later.key.matchesNothing()
+                || !database.covers(later.database)
+                || !user.covers(later.user)
+                || !application.covers(later.application)) {
             return false;
         }
         boolean onPostgres = engines.contains(Engine.POSTGRESQL);

@@ -41,6 +41,10 @@ class CatalogueTest {
         "pg_boss, bossq, -940532548764694193",
         "pg_boss, bossq, 4616189209341903390",
         "pg_partman_data, app, 1241771347",
+        "kysely_migrate, app, 3853314791062309107",
+        "pgroll, app, 12388221127840347",
+        "otf, app, 179366396344335597",
+        "otf, app, 179366396344335602",
         "prisma_migrate, app, 72707369",
         "node_pg_migrate, app, 7241865325823964",
         "electric, app, -1768572819",
@@ -84,6 +88,7 @@ class CatalogueTest {
         "ecto_migrate, ecto_MyApp.Repo",
         "sqitch, sqitch working on app",
         "airflow_migrate, airflow_MIGRATIONS",
+        "kysely_migrate, ea586330-2c93-47c8-908d-981d9d270f9d",
         "gh_ost_cut_over, gh-ost.17.lock",
         "gh_ost, gh-ost::app.orders",
         "unnamed, 72707369",
@@ -95,6 +100,15 @@ class CatalogueTest {
         assertThat(name("", Key.named(Key.Form.FOLDED_NAME, key.toLowerCase(Locale.ROOT))))
                 .isEqualTo(name);
         assertThat(name("", Key.named(Key.Form.CUT_NAME, key))).isEqualTo(name);
+    }
+
+    @Test
+    void goodJobsProcessLockIsKnownByItsApplication() {
+        assertThat(CATALOGUE
+                        .forHolder(new Identity("app", "u", "GoodJob::Notifier", ""), Key.Form.NUMBER)
+                        .apply(Key.number(-7)))
+                .extracting(Policy::name, Policy::kind)
+                .containsExactly("good_job_process", Policy.Kind.LEADER);
     }
 
     @Test
