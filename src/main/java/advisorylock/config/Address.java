@@ -12,7 +12,7 @@ public record Address(String host, int port) {
     private static final Pattern HOST_AND_PORT =
             Pattern.compile("(?:\\[([0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)]|([\\w.-]{0,253}))(?::(\\d{1,5}))?");
     private static final Pattern LOOPBACK = Pattern.compile("localhost\\.?|127(\\.\\d{1,3}){3}|(0*:){2,7}0*1");
-    private static final int MAX_PORT = 65535;
+    static final int MAX_PORT = 65535;
 
     /** Takes {@code host:port}, {@code :port} or a bare port. Port 0 is any free one. */
     public static Address toListenOn(String text) {

@@ -12,128 +12,95 @@ import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueFactory;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
+import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A configuration's text, parsed without fetching anything, and the errors found in it so far. */
+/**
+ * A configuration's text, parsed without fetching anything. The library's own messages quote the text around a mistake,
+ * which may be a password, so none of them is passed on.
+ */
 final class ConfigFile {
-    /** Stands in for a variable that is not set, which has been reported. No real variable can contain a NUL. */
+    /** Stands in for a variable that is reported as not set, so that other errors are found too. No real one has a NUL. */
     static final String UNSET = "\0unset";
 
-    private static final int MAX_ERRORS = 100;
-    private static final int MAX_UNSET_VARIABLES = 20;
+    private static final Pattern YAML = Pattern.compile("(?m)^\\h*+(?:---|- \\w|[\\w-]++:\\h*+\\R\\h++[\\w-]++: )");
 
-    /** Each reference to another setting can double the size of the document. */
-    private static final int MAX_REFERENCES = 8;
+    final Diagnostics diagnostics;
 
-    /** Twice what a token was measured to take, which leaves half the heap to the running daemon. */
-    private static final int HEAP_PER_TOKEN = 400;
+    /** The variables and top-level settings that substitutions use. */
+    final Set<String> usedNames;
 
-    private static final Pattern TOKEN = Pattern.compile("(?:#|//)[^\\n\"]*+|[\\w-]++|\\h++|[\\s\\S]");
-    private static final Pattern REFERENCE =
-            Pattern.compile("\\$\\{\\??[\\s\"]*+(?:sampling|unnamed|detail|known-locks|clusters|locks|web)[\\s\".}]");
-    private static final Pattern SUBSTITUTION = Pattern.compile("\\$\\{([^}]++)}");
+    final Set<String> namesAfterUnquotedPassword;
 
-    private final String name;
     private final Path directory;
-    private final String text;
-    private List<String> lines = List.of();
-    private final List<Mistake> mistakes = new ArrayList<>();
+    private final long heapBytes;
+    private final ConfigObject root;
 
-    private final List<String> warnings = new ArrayList<>();
-    private final List<String> unreadableFiles = new ArrayList<>();
+    /** What is left of the outline, which is dropped before the library needs the memory. */
+    private record Findings(
+            Set<String> usedNames,
+            Set<String> missingVariables,
+            Set<String> namesAfterUnquotedPassword,
+            int includeLine) {}
 
-    /** Why each file or set of files cannot be used, or "". Thousands of clusters may name the same ones. */
-    final Map<Object, String> checkedFiles = new HashMap<>();
-
-    private record Mistake(int line, String message) {}
-
-    ConfigFile(String name, Path directory, String text) {
-        this.name = name;
+    /** Relative paths start at the directory. A text that might not fit in {@code heapBytes} is refused. */
+    ConfigFile(String name, Path directory, String text, Map<String, String> environment, long heapBytes)
+            throws InvalidConfiguration {
+        this.diagnostics = new Diagnostics(name);
         this.directory = directory;
-        this.text = text;
+        this.heapBytes = heapBytes;
+        try {
+            Findings findings = examine(text, environment);
+            usedNames = findings.usedNames;
+            namesAfterUnquotedPassword = findings.namesAfterUnquotedPassword;
+            Map<String, String> variables = new HashMap<>(environment);
+            findings.missingVariables.forEach(variable -> variables.put(variable, UNSET));
+            root = resolve(parse(text, findings.includeLine), variables);
+        } catch (BadValue e) {
+            throw diagnostics.only(0, String.valueOf(e.getMessage()));
+        } catch (StackOverflowError e) {
+            throw diagnostics.only(0, "substitutions are nested too deeply");
+        }
     }
 
-    /** The library's own messages quote the text around a mistake, which may be a password, so none is passed on. */
-    ConfigNode parse(Map<String, String> environment, String... topLevelKeys) throws InvalidConfiguration {
-        refuseIfTooLargeForHeap();
-        lines = List.of(text.split("\n", -1));
+    private Findings examine(String text, Map<String, String> environment) {
+        Outline outline = new Outline(text, heapBytes);
+        Limit.EXPANDED_TOKENS.check(ExpandedSize.of(outline.root, environment), heapBytes);
+        Misreads found = new Misreads(outline.root, environment, diagnostics);
+        return new Findings(
+                found.usedNames, found.missingVariables, found.namesAfterUnquotedPassword, outline.includeLine);
+    }
+
+    private Config parse(String text, int includeLine) throws InvalidConfiguration {
         try {
-            Config parsed = ConfigFactory.parseString(
+            return ConfigFactory.parseString(
                     text,
                     ConfigParseOptions.defaults().setSyntax(ConfigSyntax.CONF).setIncluder(new NoIncludes()));
-            ConfigObject defaults = ConfigFactory.parseResources(ConfigFile.class, "/reference.conf")
-                    .root();
-            new ConfigNode(this, "", parsed.root(), defaults, 1).allowOnly(topLevelKeys);
-            for (String key : parsed.root().keySet()) {
-                parsed = List.of(topLevelKeys).contains(key) || mistakes.size() > MAX_ERRORS
-                        ? parsed
-                        : parsed.root().withoutKey(key).toConfig();
-            }
-            if (mistakes.size() > MAX_ERRORS) {
-                throw failure();
-            }
-            if (REFERENCE.matcher(text).results().count() > MAX_REFERENCES) {
-                throw fatal(
-                        0,
-                        "more than " + MAX_REFERENCES + " substitutions refer to other settings; write the values out");
-            }
-            return new ConfigNode(this, "", resolve(parsed, new HashMap<>(environment)), defaults, 1);
-        } catch (ConfigException e) {
-            throw fatal(
-                    lineOf(e),
-                    "this is not valid HOCON or JSON. Put text that contains any of : , * @ ? & $ \\ in double quotes, write \\ as \\\\, and check that quotes and brackets are closed");
         } catch (BadValue e) {
-            throw fatal(
-                    IntStream.range(0, lines.size())
-                                    .filter(i -> lines.get(i).matches("(?s)[^#\"]*\\binclude\\b.*"))
-                                    .findFirst()
-                                    .orElse(-1)
-                            + 1,
-                    String.valueOf(e.getMessage()));
-        } catch (StackOverflowError e) {
-            throw fatal(0, "brackets or substitutions are nested too deeply");
+            throw diagnostics.only(includeLine, String.valueOf(e.getMessage()));
+        } catch (ConfigException e) {
+            throw diagnostics.only(
+                    lineOf(e),
+                    YAML.matcher(text).find()
+                            ? "this looks like YAML, but the file must be HOCON or JSON; write lists in [ ] and objects in { }, or convert it with yq -o=json"
+                            : "this is not valid HOCON or JSON. Put text that contains any of : , * @ ? & $ \\ in double quotes, write \\ as \\\\, put a comma or a new line between settings, and check that quotes and brackets are closed");
         }
     }
 
-    /** The parser's memory goes by tokens, and running out of it in a reload would end the daemon. */
-    private void refuseIfTooLargeForHeap() throws InvalidConfiguration {
-        long tokens = TOKEN.matcher(text).results().count();
-        if (tokens * HEAP_PER_TOKEN > Runtime.getRuntime().maxMemory()) {
-            throw fatal(
-                    0,
-                    "the file has too many values and lines for the exporter's memory; shorten it, or raise the memory limit");
-        }
-    }
-
-    /** Records each variable that is not set, and goes on with a stand-in, so that the other errors are found too. */
     private ConfigObject resolve(Config parsed, Map<String, String> variables) throws InvalidConfiguration {
-        while (true) {
-            try {
-                return parsed.resolve(ConfigResolveOptions.noSystem().appendResolver(new Environment(variables)))
-                        .root();
-            } catch (ConfigException.UnresolvedSubstitution e) {
-                Matcher substitution = SUBSTITUTION.matcher(String.valueOf(e.getMessage()));
-                String variable = substitution.find() ? substitution.group(1) : "";
-                // What does not look like a variable's name may be part of an unquoted password.
-                error(
+        try {
+            return parsed.resolve(ConfigResolveOptions.noSystem().appendResolver(new Environment(variables)))
+                    .root();
+        } catch (ConfigException e) {
+            if (!diagnostics.hasErrors()) {
+                diagnostics.error(
                         lineOf(e),
-                        (variable.matches("[A-Z_][A-Z\\d_]*")
-                                        ? "the environment variable " + variable
-                                        : "the variable in ${...}")
-                                + " is not set; set it, or write the value itself");
-                if (variables.put(variable, UNSET) != null || mistakes.size() > MAX_UNSET_VARIABLES) {
-                    throw failure();
-                }
+                        "this ${...} refers to nothing or to itself, or joins values of different kinds, such as text and an object");
             }
+            throw diagnostics.failure();
         }
     }
 
@@ -141,65 +108,35 @@ final class ConfigFile {
         return e.origin() == null ? 0 : e.origin().lineNumber();
     }
 
-    /** Relative to the configuration file, as in Prometheus. */
-    Path resolve(String path) {
+    ConfigNode root() {
+        ConfigObject defaults = ConfigFactory.parseResources(ConfigFile.class, "/reference.conf")
+                .root();
+        return new ConfigNode(this, "", root, defaults, 1);
+    }
+
+    /** Stops the reading at once, since more of it could take long. */
+    void enforce(Limit limit, long count) throws InvalidConfiguration {
         try {
-            return directory.resolve(path);
+            limit.check(count, heapBytes);
+        } catch (BadValue e) {
+            diagnostics.error(0, String.valueOf(e.getMessage()));
+            throw diagnostics.failure();
+        }
+    }
+
+    /** Relative to the configuration file, as in Prometheus. */
+    Path resolvePath(String text) {
+        if (text.isBlank()) {
+            throw new BadValue("write the path of a file, or remove the setting");
+        }
+        if (ConnectionString.looksLikeOne(text)) {
+            throw new BadValue("write the path of a file, not a URL");
+        }
+        try {
+            return directory.resolve(text.strip());
         } catch (InvalidPathException e) {
-            throw new BadValue("this is not a valid path");
+            throw new BadValue("this is not a valid path; if it has characters outside ASCII, set LC_ALL=C.UTF-8");
         }
-    }
-
-    boolean mentions(String variable) {
-        return text.contains(variable + "}");
-    }
-
-    String line(int number) {
-        return number >= 1 && number <= lines.size() ? lines.get(number - 1) : "";
-    }
-
-    void error(int line, String message) {
-        mistakes.add(new Mistake(line, message));
-    }
-
-    void warn(int line, String message) {
-        warnings.add(name + ":" + line + ": " + message);
-    }
-
-    void unreadableFile(int line, String message) {
-        warn(line, message);
-        unreadableFiles.add(warnings.get(warnings.size() - 1));
-    }
-
-    List<String> warnings() {
-        return List.copyOf(warnings);
-    }
-
-    List<String> unreadableFiles() {
-        return List.copyOf(unreadableFiles);
-    }
-
-    InvalidConfiguration fatal(int line, String message) {
-        error(line, message);
-        return failure();
-    }
-
-    void throwIfInvalid() throws InvalidConfiguration {
-        if (!mistakes.isEmpty()) {
-            throw failure();
-        }
-    }
-
-    private InvalidConfiguration failure() {
-        List<String> errors = mistakes.stream()
-                .sorted(Comparator.comparingInt(Mistake::line))
-                .limit(MAX_ERRORS)
-                .map(mistake -> name + (mistake.line > 0 ? ":" + mistake.line : "") + ": " + mistake.message)
-                .collect(Collectors.toCollection(ArrayList::new));
-        if (mistakes.size() > MAX_ERRORS) {
-            errors.add(name + ": and " + (mistakes.size() - MAX_ERRORS) + " more errors");
-        }
-        return new InvalidConfiguration(errors);
     }
 
     private record Environment(Map<String, String> variables) implements ConfigResolver {

@@ -12,44 +12,41 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One object of a configuration. A value that cannot be used is recorded as an error, and reads as absent. */
 final class ConfigNode {
     private static final ConfigObject EMPTY = ConfigFactory.empty().root();
-    private static final Pattern QUOTED_SUBSTITUTION = Pattern.compile("\\$\\{\\??[A-Za-z_][\\w.]*+}");
 
-    /** A longer line was not typed, and searching it for each of its values would take quadratic time. */
-    private static final int LONGEST_EXAMINED_LINE = 10_000;
-
-    private final ConfigFile document;
+    private final ConfigFile file;
     private final String path;
     private final ConfigObject values;
     private final ConfigObject defaults;
     private final int line;
 
-    ConfigNode(ConfigFile document, String path, ConfigObject values, ConfigObject defaults, int line) {
-        this.document = document;
+    ConfigNode(ConfigFile file, String path, ConfigObject values, ConfigObject defaults, int line) {
+        this.file = file;
         this.path = path;
         this.values = values;
         this.defaults = defaults;
         this.line = line;
     }
 
+    /** At the top level, any other name is allowed too if a substitution uses it. */
     ConfigNode allowOnly(String... keys) {
         List<String> allowed = List.of(keys);
         for (String key : values.keySet()) {
-            if (!allowed.contains(key)) {
+            if (!allowed.contains(key) && !(path.isEmpty() && file.usedNames.contains(key))) {
                 Optional<String> near = ValueParsers.nearest(key, allowed);
                 String hint = near.map(meant -> "did you mean " + meant + "?")
                         .orElseGet(() -> "the settings here are " + String.join(", ", allowed));
-                document.error(
+                file.diagnostics.error(
                         lineOf(key),
-                        mayBePartOfPassword(key) && near.isEmpty()
+                        near.isEmpty() && file.namesAfterUnquotedPassword.contains(key)
                                 ? "an unknown setting follows an unquoted password; put the password in double quotes"
                                 : "unknown setting " + path + Text.label(key) + "; " + hint);
             }
@@ -57,71 +54,62 @@ final class ConfigNode {
         return this;
     }
 
-    private boolean mayBePartOfPassword(String key) {
-        String source = document.line(lineOf(key));
-        return has("password")
-                && source.length() < LONGEST_EXAMINED_LINE
-                && Pattern.compile("password\\s*[=:]\\s*(?!\")\\S*,\\s*" + Pattern.quote(key))
-                        .matcher(source)
-                        .find();
-    }
-
     boolean has(String key) {
         return values.containsKey(key);
     }
 
-    int line() {
-        return line;
+    /** The same object wherever a substitution shares the value. */
+    @Nullable
+    Object identityOf(String key) {
+        return values.get(key);
+    }
+
+    int lineOf(String key) {
+        ConfigValue value = values.get(key);
+        return value == null || value.origin().lineNumber() < 1
+                ? line
+                : value.origin().lineNumber();
     }
 
     void error(String key, String message) {
-        document.error(lineOf(key), path + key + ": " + message);
+        file.diagnostics.error(lineOf(key), path + key + ": " + message);
     }
 
-    /** For what is wrong with the object as a whole. */
-    void error(String message) {
-        document.error(line, path.substring(0, path.length() - 1) + ": " + message);
+    boolean hasError(String key) {
+        return file.diagnostics.hasErrorAbout(path + key);
     }
 
     void warn(String key, String message) {
-        document.warn(lineOf(key), path + key + ": " + message);
+        file.diagnostics.warn(lineOf(key), path + key + ": " + message);
     }
 
-    /** A file that only one cluster needs may be unusable: the other clusters are still watched. */
     void unreadableFile(String key, String cause) {
-        document.unreadableFile(lineOf(key), path + key + ": " + cause);
+        file.diagnostics.unreadableFile(lineOf(key), path + key + ": " + cause);
     }
 
-    /** Reads a cluster's files once, to warn if that throws {@link BadValue}. */
-    <T> void checkFiles(String key, T files, Function<T, ?> reader) {
-        String cause = document.checkedFiles.computeIfAbsent(files, unchecked -> {
-            try {
-                requireNonNull(reader.apply(files));
-                return "";
-            } catch (BadValue e) {
-                return String.valueOf(e.getMessage());
-            }
-        });
+    /** Tries files that only this cluster needs, and warns if the reader throws {@link BadValue}. */
+    <T> void checkFiles(String key, T files, Consumer<T> reader) {
+        String cause = file.diagnostics.whyUnreadable(files, reader);
         if (!cause.isEmpty()) {
             unreadableFile(key, cause);
         }
     }
 
-    /** Runs a check that concerns a key, and records its {@link BadValue}. */
+    /** Runs a step that concerns a key, and records its {@link BadValue}. */
     <T> Optional<T> attempt(String key, Supplier<T> step) {
         try {
             return Optional.of(step.get());
         } catch (BadValue e) {
-            error(key, String.valueOf(e.getMessage()));
+            e.messages().forEach(message -> error(key, message));
             return Optional.empty();
         }
     }
 
     <T> Optional<T> optional(String key, Function<String, T> parser) {
-        boolean usable = has(key)
-                && !(requireNonNull(values.get(key)).unwrapped() instanceof String text
-                        && text.contains(ConfigFile.UNSET));
-        return usable ? attempt(key, () -> parser.apply(text(key))) : Optional.empty();
+        ConfigValue value = values.get(key);
+        return value == null || isUnset(value) || hasError(key)
+                ? Optional.empty()
+                : attempt(key, () -> parser.apply(text(value)));
     }
 
     <T> Optional<T> required(String key, Function<String, T> parser) {
@@ -133,48 +121,24 @@ final class ConfigNode {
 
     /** For a setting that has a default in {@code reference.conf}. */
     <T> T orDefault(String key, Function<String, T> parser) {
-        return optional(key, parser)
-                .orElseGet(() -> parser.apply(defaults.toConfig().getString(key)));
-    }
-
-    /** The name of a cluster or a lock, which becomes a label's value. */
-    Optional<String> name() {
-        return required("name", ValueParsers::label);
-    }
-
-    /** The objects of a list are read by {@link #list}; this reads a list of plain values. */
-    <T> List<T> values(String key, Function<String, T> parser) {
-        List<T> parsed = new ArrayList<>();
-        if (values.get(key) instanceof ConfigList list) {
-            for (ConfigValue entry : list) {
-                new ConfigNode(document, path, entry.atKey(key).root(), EMPTY, lineOf(key))
-                        .optional(key, parser)
-                        .ifPresent(parsed::add);
-            }
-        } else if (has(key)) {
-            error(key, "write a list, such as " + key + " = [ \"...\" ]");
-        }
-        return List.copyOf(parsed);
+        return optional(key, parser).orElseGet(() -> parser.apply(text(requireNonNull(defaults.get(key)))));
     }
 
     Optional<Path> file(String key) {
-        return optional(key, this::resolve);
+        return optional(key, this::resolvePath);
     }
 
-    Path resolve(String file) {
-        if (file.isBlank()) {
-            throw new BadValue("write the path of a file, or remove the setting");
-        }
-        return document.resolve(file.strip());
+    Path resolvePath(String text) {
+        return file.resolvePath(text);
     }
 
-    ConfigNode section(String key, String... keys) {
+    ConfigNode object(String key, String... keys) {
         ConfigValue value = values.get(key);
-        if (value != null && !(value instanceof ConfigObject)) {
+        if (value != null && !(value instanceof ConfigObject) && !isUnset(value)) {
             error(key, "write an object, such as " + key + " { " + keys[0] + " = ... }");
         }
         return new ConfigNode(
-                        document,
+                        file,
                         path + key + ".",
                         value instanceof ConfigObject object ? object : EMPTY,
                         defaults.get(key) instanceof ConfigObject object ? object : EMPTY,
@@ -182,66 +146,50 @@ final class ConfigNode {
                 .allowOnly(keys);
     }
 
+    int sizeOfList(String key) {
+        return values.get(key) instanceof ConfigList list ? list.size() : 0;
+    }
+
     /** The objects of a list, whose keys are still to be checked. */
-    List<ConfigNode> list(String key) {
-        List<ConfigNode> sections = new ArrayList<>();
+    List<ConfigNode> objects(String key) {
         if (values.get(key) instanceof ConfigList list && list.stream().allMatch(ConfigObject.class::isInstance)) {
-            for (ConfigValue entry : list) {
-                sections.add(new ConfigNode(
-                        document,
-                        path + key + "[" + sections.size() + "].",
-                        (ConfigObject) entry,
-                        EMPTY,
-                        entry.origin().lineNumber()));
-            }
-        } else if (has(key)) {
+            return IntStream.range(0, list.size())
+                    .mapToObj(i -> new ConfigNode(
+                            file,
+                            path + key + "[" + i + "].",
+                            (ConfigObject) list.get(i),
+                            EMPTY,
+                            list.get(i).origin().lineNumber()))
+                    .toList();
+        }
+        if (has(key)) {
             error(key, "write a list of objects, such as " + key + " = [ { name = ..., ... } ]");
         }
-        return sections;
+        return List.of();
+    }
+
+    <T> List<T> list(String key, Function<String, T> parser) {
+        List<T> parsed = new ArrayList<>();
+        if (values.get(key) instanceof ConfigList list) {
+            list.stream()
+                    .filter(entry -> !isUnset(entry))
+                    .forEach(entry ->
+                            attempt(key, () -> parser.apply(text(entry))).ifPresent(parsed::add));
+        } else if (has(key)) {
+            error(key, "write a list, such as " + key + " = [ \"...\" ]");
+        }
+        return List.copyOf(parsed);
+    }
+
+    private static boolean isUnset(ConfigValue value) {
+        return value.valueType() == ConfigValueType.STRING && text(value).contains(ConfigFile.UNSET);
     }
 
     /** A number is read as it was typed, since the library would round or clamp a large one. */
-    private String text(String key) {
-        ConfigValue value = requireNonNull(values.get(key));
+    private static String text(ConfigValue value) {
         if (value instanceof ConfigObject || value instanceof ConfigList || value.valueType() == ConfigValueType.NULL) {
             throw new BadValue("write one value, such as a number or text in double quotes");
         }
-        String text = value.atKey("value").getString("value");
-        String source = document.line(value.origin().lineNumber());
-        if (text.startsWith("“")
-                || text.startsWith("‘")
-                || (text.length() > 1
-                        && text.startsWith("'")
-                        && source.contains(text)
-                        && !source.contains('"' + text))) {
-            throw new BadValue("only straight double quotes (\") enclose text");
-        }
-        Matcher substitution = QUOTED_SUBSTITUTION.matcher(text);
-        if (substitution.find() && source.contains(substitution.group())) {
-            throw new BadValue(
-                    "${...} is not replaced inside quotes; write it outside them, as in \"prefix\"${NAME} (a password that has it goes in password-file)");
-        }
-        if (source.length() < LONGEST_EXAMINED_LINE && isCutByComment(key, text, source)) {
-            throw new BadValue(
-                    "an unquoted value ends at # or //; put it in double quotes, or put a space before the comment");
-        }
-        return text;
-    }
-
-    private static boolean isCutByComment(String key, String text, String source) {
-        boolean freeText = Set.of("password", "user", "key", "database", "application", "name")
-                .contains(key);
-        return freeText
-                && (source.contains(text + "#") || source.contains(text + "//"))
-                && Pattern.compile(key + "\"?\\s*[=:]\\s*" + Pattern.quote(text) + "(?:#|//)\\S")
-                        .matcher(source)
-                        .find();
-    }
-
-    private int lineOf(String key) {
-        ConfigValue value = values.get(key);
-        return value == null || value.origin().lineNumber() < 1
-                ? line
-                : value.origin().lineNumber();
+        return value.atKey("value").getString("value");
     }
 }

@@ -1,5 +1,6 @@
 package advisorylock.config;
 
+import advisorylock.config.ConnectionParameters.Parameter;
 import advisorylock.config.Endpoint.TlsMode;
 import advisorylock.lock.Problem;
 import java.nio.file.Path;
@@ -17,6 +18,9 @@ final class EndpointReader {
     private static final List<TlsMode> TLS_MODES =
             List.of(TlsMode.DISABLE, TlsMode.REQUIRE, TlsMode.VERIFY_CA, TlsMode.VERIFY_FULL);
 
+    /** So that one cluster's file cannot take the whole configuration past its limit of members. */
+    private static final int MAX_HOSTS_IN_URL_FILE = 100;
+
     private enum Auth {
         PASSWORD,
         AWS_IAM
@@ -26,9 +30,14 @@ final class EndpointReader {
     record Members(
             List<Endpoint> endpoints,
             @Nullable Path urlFile,
-            @Nullable Problem unreadableUrl) {}
+            @Nullable Problem unreadableUrl) {
+        int countForLimits() {
+            return Math.max(1, endpoints.size());
+        }
+    }
 
     private final ConfigNode cluster;
+    private final String defaultScheme;
     private final Optional<Secret> user;
     private final Optional<Secret> password;
     private final Endpoint.@Nullable AwsIam awsIam;
@@ -42,7 +51,8 @@ final class EndpointReader {
 
     private final List<String> urlFileErrors = new ArrayList<>();
 
-    EndpointReader(ConfigNode cluster) {
+    EndpointReader(ConfigNode cluster, String defaultScheme) {
+        this.defaultScheme = defaultScheme;
         this.cluster = cluster;
         urlError = cluster.has("url-file") ? (key, message) -> urlFileErrors.add(key + ": " + message) : cluster::error;
         for (String key : List.of("url", "user", "password")) {
@@ -53,7 +63,7 @@ final class EndpointReader {
         user = secret("user", String::strip).filter(name -> !name.equals(Secret.NONE));
         password = secret("password", Function.identity());
         awsIam = awsIam();
-        ConfigNode tls = cluster.section("tls", "mode", "ca-file", "cert-file", "key-file");
+        ConfigNode tls = cluster.object("tls", "mode", "ca-file", "cert-file", "key-file");
         tlsMode = tls.optional("mode", text -> ValueParsers.oneOf(text, TLS_MODES));
         caFile = tls.file("ca-file");
         certFile = tls.file("cert-file");
@@ -90,18 +100,17 @@ final class EndpointReader {
     Members read() {
         if (!cluster.has("url-file")) {
             return new Members(
-                    cluster.required("url", DatabaseUrl::parse)
-                            .map(this::endpoints)
-                            .orElse(List.of()),
-                    null,
-                    null);
+                    cluster.required("url", this::parse).map(this::endpoints).orElse(List.of()), null, null);
         }
         Path file = cluster.file("url-file").orElse(null);
         if (file == null) {
             return new Members(List.of(), null, null);
         }
         try {
-            List<Endpoint> endpoints = endpoints(DatabaseUrl.parse(TextFile.read(file)));
+            List<Endpoint> endpoints = endpoints(parse(TextFile.read(file)));
+            if (endpoints.size() > MAX_HOSTS_IN_URL_FILE) {
+                throw new BadValue("it lists more than " + MAX_HOSTS_IN_URL_FILE + " hosts");
+            }
             if (urlFileErrors.isEmpty()) {
                 return new Members(endpoints, file, null);
             }
@@ -119,15 +128,13 @@ final class EndpointReader {
                         "Put the database's URL in " + file + ". The exporter reads it again when it changes."));
     }
 
-    private List<Endpoint> endpoints(DatabaseUrl url) {
-        Optional<Secret> login =
-                either("user", user, url.parameter(DatabaseUrl.USER).map(Secret::of));
-        if (login.isEmpty()) {
+    private List<Endpoint> endpoints(ConnectionString url) {
+        Optional<Secret> login = either("user", user, url.get(Parameter.USER).map(Secret::of));
+        if (login.isEmpty() && !cluster.hasError("user") && !cluster.hasError("user-file")) {
             urlError.accept(
-                    "user",
-                    "this setting is missing; add it, or write the user into the URL, as in postgresql://user@host");
+                    "user", "no user is given; set one, or write the user into the URL, as in postgresql://user@host");
         }
-        Optional<Secret> passwordInUrl = url.parameter(DatabaseUrl.PASSWORD).map(Secret::of);
+        Optional<Secret> passwordInUrl = url.get(Parameter.PASSWORD).map(Secret::of);
         if (awsIam != null && passwordInUrl.isPresent()) {
             urlError.accept("auth", "aws-iam logs in with a token; remove the password from the URL");
         }
@@ -137,18 +144,16 @@ final class EndpointReader {
             urlError.accept("auth", "aws-iam needs TLS; use the TLS mode verify-full, verify-ca or require");
         }
         TlsFiles files = tlsFiles(url);
-        Map<String, String> options = new HashMap<>(url.driverOptions());
-        options.computeIfPresent("serverRSAPublicKeyFile", (option, path) -> {
-            Optional<Path> file = resolve(path);
-            file.ifPresent(found -> cluster.checkFiles("url", found, TextFile::read));
-            return file.map(Path::toString).orElse(path);
-        });
+        if (mode.equals(Optional.of(TlsMode.DISABLE)) && (files.ca() != null || files.certificate() != null)) {
+            cluster.warn("tls", "TLS is disabled, so its files are not used");
+        }
+        Map<String, String> options = driverOptions(url);
         return url.hosts().stream()
                 .map(host -> new Endpoint(
                         url.engine(),
                         host,
                         host.host(),
-                        url.database().isEmpty() ? "postgres" : url.database(),
+                        url.get(Parameter.DATABASE).orElse("postgres"),
                         login.orElse(Secret.NONE),
                         secret,
                         awsIam,
@@ -158,13 +163,32 @@ final class EndpointReader {
                 .toList();
     }
 
-    private TlsFiles tlsFiles(DatabaseUrl url) {
+    private ConnectionString parse(String text) {
+        return ConnectionString.parse(text, defaultScheme);
+    }
+
+    private Map<String, String> driverOptions(ConnectionString url) {
+        Map<String, String> options = new HashMap<>();
+        for (Parameter option : ConnectionParameters.forDriver(url.engine())) {
+            Optional<String> value = url.get(option);
+            if (option == Parameter.SERVER_KEY_FILE) {
+                Optional<Path> file = value.flatMap(this::resolve);
+                file.ifPresent(path -> cluster.checkFiles("url", path, TextFile::read));
+                value = file.map(Path::toString);
+            }
+            value.ifPresent(text -> options.put(option.names.get(0), text));
+        }
+        return Map.copyOf(options);
+    }
+
+    private TlsFiles tlsFiles(ConnectionString url) {
         TlsFiles files = new TlsFiles(
-                file("tls.ca-file", caFile, url.parameter(DatabaseUrl.CA_FILE)),
-                file("tls.cert-file", certFile, url.parameter(DatabaseUrl.CERT_FILE)),
-                file("tls.key-file", keyFile, url.parameter(DatabaseUrl.KEY_FILE)));
+                file("tls.ca-file", caFile, url.get(Parameter.CA_FILE)),
+                file("tls.cert-file", certFile, url.get(Parameter.CERT_FILE)),
+                file("tls.key-file", keyFile, url.get(Parameter.KEY_FILE)));
         if ((files.certificate() == null) != (files.key() == null)) {
-            urlError.accept("tls", "cert-file and key-file go together; give both");
+            urlError.accept(
+                    "tls", "cert-file and key-file go together; give both (a CA belongs in ca-file or sslrootcert)");
         } else {
             cluster.checkFiles(cluster.has("tls") ? "tls" : "url", files, TlsFiles::validated);
         }
@@ -185,7 +209,7 @@ final class EndpointReader {
 
     private Optional<Path> resolve(String pathInUrl) {
         try {
-            return Optional.of(cluster.resolve(pathInUrl));
+            return Optional.of(cluster.resolvePath(pathInUrl));
         } catch (BadValue e) {
             urlError.accept("url", String.valueOf(e.getMessage()));
             return Optional.empty();
@@ -194,7 +218,7 @@ final class EndpointReader {
 
     private <T> Optional<T> either(String key, Optional<T> setting, Optional<T> inUrl) {
         if (setting.isPresent() && inUrl.isPresent() && !setting.equals(inUrl)) {
-            urlError.accept(key, "the URL gives a different one; keep one of them");
+            urlError.accept(key, "this is set in the URL as well; keep one of them");
         }
         return setting.or(() -> inUrl);
     }

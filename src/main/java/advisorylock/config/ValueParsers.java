@@ -1,6 +1,8 @@
 package advisorylock.config;
 
 import advisorylock.lock.Text;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -11,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Words and quantities as people type them. */
+/** Reads words and quantities as people type them. Each parser throws {@link BadValue} with what to write instead. */
 final class ValueParsers {
     private static final Pattern DURATION_PART = Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)\\h*+([a-z]++)[\\h,]*+");
     private static final Pattern WHOLE_NUMBER = Pattern.compile("[-+]?(?:\\d{1,15}|\\d{1,3}(?:[_,\\h]\\d{3}){1,4})");
@@ -37,6 +39,24 @@ final class ValueParsers {
             case "false", "no", "off", "0" -> false;
             default -> throw new BadValue("write true or false");
         };
+    }
+
+    static URI httpUrl(String text) {
+        String advice =
+                "write the URL of another exporter, such as \"http://locks-peers:10187\", with no user or query";
+        try {
+            URI url = new URI(text.strip());
+            boolean isPlain = url.getUserInfo() == null && url.getQuery() == null && url.getFragment() == null;
+            if (!String.valueOf(url.getScheme()).matches("https?")
+                    || url.getHost() == null
+                    || url.getPort() > Address.MAX_PORT
+                    || !isPlain) {
+                throw new BadValue(advice);
+            }
+            return url;
+        } catch (URISyntaxException e) {
+            throw new BadValue(advice);
+        }
     }
 
     static int wholeNumber(String text, int least, int most) {

@@ -129,8 +129,8 @@ class SettingsLoaderTest {
                         "e.conf:1: sampling.interval: write a positive duration with its unit, such as 30s, 15m or 2h",
                         "e.conf:1: sampling.max-locks: write a whole number from 1 to 10000000",
                         "e.conf:3: unknown setting clusters[0].pasword; did you mean password?",
-                        "e.conf:4: clusters[1].replicas-only: write true or false",
                         "e.conf:4: clusters[1].name: the name a is repeated; give each cluster its own, or list its members in one url",
+                        "e.conf:4: clusters[1].replicas-only: write true or false",
                         "e.conf:6: unknown setting detial; did you mean detail?");
     }
 
@@ -162,6 +162,25 @@ class SettingsLoaderTest {
             web.listen-address = ${PORT}                                      | PORT is not set
             web.tls.cert-file = x                                             | web.tls.key-file: this setting is missing
             include url("http://127.0.0.1:1/x")                               | include is not supported
+            locks = [{ name = a, key = nightly; }]                            | the ; would become part
+            locks = [{ name = a, key = "${JOB}" }]                            | not replaced inside quotes
+            locks = [{ name = a, user = app, key = ${?UNSET}, kind = ignore }] | UNSET is not set, which would change
+            locks = [{ name = a, key = ${?UNSET}"*", kind = ignore }]         | UNSET is not set, which would change
+            locks = [{ name = a, key = 1, user = ${?UNSET} }]                 | UNSET is not set, which would change
+            locks = [${?narrow} { name = a, user = app }]                     | is not set, which would change
+            r { key = ${?UNSET} }, locks = [${r} { name = a, user = app }]    | UNSET is not set, which would change
+            locks = [{ name = a, key = 1 } { name = b, user = app }]          | its own { }
+            locks = [{ name = a, key = 1, key = 2 }]                          | its own { }
+            locks += { name = a, key = 1 }, locks = []                        | would drop the first list
+            clusters = []                                                     | set again after line 1
+            locks = [{ name = flywy, max-hold = 2h }]                         | did you mean the catalogue's flyway?
+            known-locks = false, locks = [{ name = flyway, max-hold = 2h }]   | at least one of key
+            locks = [{ name = a, key = 1, severity = page }]                  | one of critical, warning
+            common { user = me }                                              | unknown setting common
+            a = ${a}, locks = ${a}                                            | refers to nothing or to itself
+            storage.peers = "http://a"                                        | write a list
+            storage.peers = ["locks-peers:10187"]                             | URL of another exporter
+            storage.peers = ["http://me:pw@a"]                                | URL of another exporter
             include "x.conf"                                                  | include is not supported
             include required(classpath("reference.conf"))                     | include is not supported
             """)
@@ -183,6 +202,11 @@ class SettingsLoaderTest {
                 "password = \"hunter",
                 "password = [hunter]",
                 "password hunter",
+                "password = hunter#",
+                "password = 'hunter'",
+                "password = x,hunter='2'",
+                "password = x,hunter=${hunter}",
+                "password-file = \"postgres://u:hunter@db\"",
                 "password = x,hunter=2",
                 "password = x, hunter:2",
                 "url = \"postgres://u@db/x&password=hunter\"",
@@ -193,6 +217,76 @@ class SettingsLoaderTest {
         assertThat(errors("clusters = [{ name = db, url = \"postgres://u@db\"\n" + line + "\n}]"))
                 .isNotEmpty()
                 .noneMatch(error -> error.contains("hunter"));
+    }
+
+    @Test
+    void missingBracesBetweenTwoClustersAreRefusedWithBothLines() throws IOException {
+        assertThat(errors("""
+                clusters = [{
+                  name = a
+                  url = "postgres://u@a"
+                  name = b
+                  url = "postgres://u@b"
+                }]"""))
+                .satisfiesExactly(
+                        name -> assertThat(name)
+                                .startsWith("e.conf:4: clusters[0].name: this is set again after line 2"),
+                        url -> assertThat(url).startsWith("e.conf:5: clusters[0].url: this is set again after line 3"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            sampling.interval = 1s, sampling { interval = 2s }                   | only the later value counts
+            web.bearer-token-file = ${?TOKEN_FILE}                               | TOKEN_FILE is not set, so it is left out
+            locks = [{ name = a, key = job-5108 }, { name = b, key = job-23316 }] | that of a (line 2) both hash to the PostgreSQL key
+            """)
+    void whatIsValidButLosesSomethingGivesAWarning(String line, String warning) throws Exception {
+        assertThat(load(CLUSTER + line).warnings()).singleElement().asString().contains("e.conf:2: ", warning);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "sampling.interval = 1s#comment",
+                "sampling.interval = 1s, sampling.interval = ${?UNSET}",
+                "sampling { interval = 1s }, sampling { timeout = ${sampling.interval} }",
+                "locks = [{ name = a, key = 1, key = ${?UNSET} }]",
+                "locks = [{ name = a, key = 1 }], locks += { name = b, key = 2 }",
+                "locks = [{ name = a, key = 1 }], locks = ${locks} [{ name = b, key = 2 }]",
+                "locks = [{ name = a, key = \"'a;#//\" }] # key = 'a' ${UNSET} name = b",
+                "locks = [{ name = a, key = \"\"\"a\"b # ' \"\"\" }]",
+                "\"locks\"\n:\n[ // first\n{ \"name\"\n: a, key = O'Brien }\n,\n{ name = b, key = 2 } ]"
+            })
+    void hoconThatMeansWhatItSaysGivesNoWarning(String line) throws Exception {
+        assertThat(load(CLUSTER + line).warnings()).isEmpty();
+    }
+
+    @Test
+    void yamlIsNamedAsTheCause() throws IOException {
+        assertThat(errors("clusters:\n  - name: db\n    url: postgres://u@db\n"))
+                .singleElement()
+                .asString()
+                .contains("looks like YAML");
+    }
+
+    @Test
+    void anyNumberOfClustersShareSettingsAndRules() throws Exception {
+        String common =
+                "common { user = me, team = db, locks = [{ name = boss, key = 1, kind = leader, min-holders = 1 }] }\n";
+        Settings settings = load(common
+                + IntStream.range(0, 5_000)
+                        .mapToObj(i -> "${common} { name = c%d, url = \"postgres://h%1$d\" }\n".formatted(i))
+                        .collect(Collectors.joining("", "clusters = [", "]")));
+        assertThat(settings.clusters()).hasSize(5_000).allSatisfy(cluster -> {
+            assertThat(cluster.team()).isEqualTo("db");
+            assertThat(cluster.rules().policy("boss")).map(Policy::minHolders).hasValue(1);
+        });
+        assertThat(settings.warnings()).isEmpty();
+        assertThat(load(common + "clusters = [${common} { name = a, url = \"postgres://a\", locks = [] }]")
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("its locks replace common.locks");
     }
 
     @Test
@@ -234,10 +328,14 @@ class SettingsLoaderTest {
                 .singleElement()
                 .asString()
                 .contains("limit of 4 MiB");
-        assertThat(errors("locks = " + "[".repeat(100_000)))
-                .singleElement()
-                .asString()
-                .contains("nested too deeply");
+        for (String nested :
+                List.of("locks = " + "[".repeat(100_000), "{".repeat(100_000), "a.".repeat(100) + "a = 1")) {
+            assertThat(errors(nested)).singleElement().asString().contains("nested too deeply");
+        }
+        String doubling = IntStream.range(0, 40)
+                .mapToObj(i -> "a%d = ${a%d}${a%2$d}\n".formatted(i, i + 1))
+                .collect(Collectors.joining());
+        assertThat(errors(doubling + "a40 = x")).singleElement().asString().contains("substitutions");
         assertThat(errors(CLUSTER + "locks = [{}]\n" + "locks = ${locks} ${locks}\n".repeat(40)))
                 .singleElement()
                 .asString()

@@ -23,17 +23,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** Each stated limit is reached, and then passed, with the heap that a container of 256 MiB has. */
+/** Each stated limit is reached, and then passed, with the heap that a container of 512 MiB has. */
 @Execution(ExecutionMode.CONCURRENT)
 class LimitsIT {
-    private static final String HEAP = "-Xmx150m";
+    private static final String HEAP = "-XX:MaxRAM=512m";
     private static final int FILE_BYTES = 4 << 20;
 
     private final int deadPort = Scratch.freePort();
 
     @Test
     void fileOfFourMebibytesIsTheLargest() {
-        assertThat(check(padded("clusters = []\n#", "x", FILE_BYTES)).exitCode())
+        assertThat(check(padded(clusters(1, "") + "#", "x", FILE_BYTES)).exitCode())
                 .isZero();
         assertRefused(padded("clusters = []", "\n", FILE_BYTES), "memory");
         assertRefused(padded("clusters = []\n#", "x", FILE_BYTES + 1), "limit of 4 MiB");
@@ -47,6 +47,20 @@ class LimitsIT {
             exporter.signal("HUP");
             exporter.await(scrape -> assertThat(scrape.value("exporter_config_last_reload_successful"))
                     .isZero());
+        }
+    }
+
+    @Test
+    void aFileIsValidWithAnyHeapButASmallDaemonRefusesToReloadIt() {
+        String large = clusters(200, "") + rules(100);
+        assertThat(Planted.command(large, "-Xmx48m").run("check", "--offline").exitCode())
+                .isZero();
+        try (Exporter exporter = Planted.command(clusters(1, ""), "-Xmx48m").start()) {
+            Wait.patiently().until(() -> exporter.log().contains("configuration loaded"));
+            exporter.writeConfig(large);
+            exporter.signal("HUP");
+            Wait.patiently().until(() -> exporter.log().contains("too little memory"));
+            assertThat(exporter.stop()).isZero();
         }
     }
 
@@ -71,7 +85,7 @@ class LimitsIT {
     }
 
     @Test
-    void asManyMembersTimesRulesAsTheHeapAllowsCanBeScrapedAndMoreAreRefused() {
+    void theMostMembersTimesRulesCanBeScrapedAndMoreAreRefused() {
         String refusal = assertRefused(clusters(5_000, "") + rules(1_000), "members times lock names");
         int members = Integer.parseInt(refusal.replaceFirst("(?s).*the limit is (\\d+).*", "$1")) / 1_001;
         try (Server server = Launchers.first(Engine.POSTGRESQL).shared()) {

@@ -2,13 +2,14 @@ package advisorylock.rule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import advisorylock.lock.FakeMember;
+import advisorylock.config.TestConfig;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Key;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,19 +21,41 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RulesTest {
     private static final Identity HOLDER = new Identity("app", "alice", "Que Locker: 7", "");
 
-    private static String name(String configuration, Identity holder, Key key) {
-        return FakeMember.settings(configuration)
+    private static Rules rules(String configuration) {
+        return TestConfig.load(
+                        configuration.contains("clusters")
+                                ? configuration
+                                : "clusters = [{ name = db, url = \"postgres://u@a\" }]\n" + configuration)
                 .clusters()
                 .get(0)
-                .rules()
-                .forHolder(holder, key.form())
-                .apply(key)
-                .name();
+                .rules();
+    }
+
+    private static String name(String configuration, Identity holder, Key key) {
+        return rules(configuration).forHolder(holder, key.form()).apply(key).name();
     }
 
     static Stream<Arguments> keys() {
         return Stream.of(
                 Arguments.of("billing_daily_usage", Key.number(1591364940), true),
+                // django-pglocks, Symfony Lock, with_advisory_lock, MD5, django-pglock and Yii
+                Arguments.of("task_manager_lock", Key.number(1226251610), true),
+                Arguments.of("nightly_report", Key.number(-2354254), true),
+                Arguments.of("nightly_report", Key.number(4292613042L), true),
+                Arguments.of("nightly_report", Key.pair(2145129394, 0), true),
+                Arguments.of("nightly_report", Key.number(-17531942199741485L), true),
+                Arguments.of("nightly_report", Key.number(1206044372468182626L), true),
+                Arguments.of("nightly_report", Key.pair(13040, 9044), true),
+                // DistributedLock, hashed and packed
+                Arguments.of("nightly_report", Key.number(-821034287718207438L), true),
+                Arguments.of("nightly", Key.pair(-576242034, -1690517505), true),
+                Arguments.of("scheduler", Key.pair(-410040740, -1653185052), true),
+                // FNV-1
+                Arguments.of("atlas_migrate_execute", Key.number(2686470616L), true),
+                Arguments.of("nightly_report", Key.number(4111767160662283049L), true),
+                // Hashes that could as well be row ids
+                Arguments.of("job43959", Key.pair(1, 56054), false),
+                Arguments.of("job3256", Key.number(25833), false),
                 Arguments.of("b", Key.number(-68821088), true),
                 Arguments.of("Billing", Key.named(Key.Form.FOLDED_NAME, "billing"), true),
                 Arguments.of("Billing", Key.named(Key.Form.CUT_NAME, "billing"), false),
@@ -75,14 +98,31 @@ class RulesTest {
 
     @Test
     void aRuleWithACatalogueNameSetsThatNamesLimits() {
-        Rules rules = FakeMember.settings("locks = [{ name = flyway, key = 5, max-hold = 2h }]")
-                .clusters()
-                .get(0)
-                .rules();
+        Rules rules = rules("locks = [{ name = flyway, key = 5, max-hold = 2h }]");
         assertThat(rules.forHolder(HOLDER, Key.Form.NUMBER)
                         .apply(Key.number(77433833903597L))
                         .maxHold())
                 .isEqualTo(Duration.ofHours(2));
+    }
+
+    @Test
+    void aCatalogueNameNeedsNoMatcherAndKeepsItsOtherValues() {
+        Rules rules = rules("""
+                clusters = [{ name = db, url = "postgres://u@a", locks = [
+                  { name = flyway, team = shop }, { name = electric, min-holders = 1 } ] }]
+                locks = [{ name = flyway, max-hold = 2h }, { name = pg_repack, severity = warning }, { name = mine, key = 5 }]""");
+        Function<Key, Policy> numbers = rules.forHolder(HOLDER, Key.Form.NUMBER);
+        assertThat(numbers.apply(Key.number(77433833903597L)))
+                .extracting(Policy::name, Policy::maxHold, Policy::team)
+                .containsExactly("flyway", Duration.ofHours(2), "shop");
+        assertThat(numbers.apply(Key.number(-1768572819)))
+                .extracting(Policy::kind, Policy::minHolders)
+                .containsExactly(Policy.Kind.LEADER, 1);
+        assertThat(rules.forHolder(HOLDER, Key.Form.PAIR).apply(Key.pair(16185446, 1)))
+                .extracting(Policy::maxHold, Policy::severity)
+                .containsExactly(Duration.ofHours(24), Policy.Severity.WARNING);
+        assertThat(numbers.apply(Key.number(5)).name()).isEqualTo("mine");
+        assertThat(numbers.apply(Key.number(6)).isUnnamed()).isTrue();
     }
 
     @Test
