@@ -44,7 +44,8 @@ final class ConfigFile {
             Set<String> usedNames,
             Set<String> missingVariables,
             Set<String> namesAfterUnquotedPassword,
-            int includeLine) {}
+            int includeLine,
+            String text) {}
 
     /** Relative paths start at the directory. A text that might not fit in {@code heapBytes} is refused. */
     ConfigFile(String name, Path directory, String text, Map<String, String> environment, long heapBytes)
@@ -58,7 +59,7 @@ final class ConfigFile {
             namesAfterUnquotedPassword = findings.namesAfterUnquotedPassword;
             Map<String, String> variables = new HashMap<>(environment);
             findings.missingVariables.forEach(variable -> variables.put(variable, UNSET));
-            root = resolve(parse(text, findings.includeLine), variables);
+            root = resolve(parse(findings.text, findings.includeLine), variables);
         } catch (BadValue e) {
             throw diagnostics.only(0, String.valueOf(e.getMessage()));
         } catch (StackOverflowError e) {
@@ -71,7 +72,11 @@ final class ConfigFile {
         Limit.EXPANDED_TOKENS.check(ExpandedSize.of(outline.root, environment), heapBytes);
         Misreads found = new Misreads(outline.root, environment, diagnostics);
         return new Findings(
-                found.usedNames, found.missingVariables, found.namesAfterUnquotedPassword, outline.includeLine);
+                found.usedNames,
+                found.missingVariables,
+                found.namesAfterUnquotedPassword,
+                outline.includeLine,
+                outline.joiner.text());
     }
 
     private Config parse(String text, int includeLine) throws InvalidConfiguration {

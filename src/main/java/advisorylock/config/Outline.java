@@ -69,7 +69,7 @@ final class Outline {
             refuseOver(
                     assignments.size(),
                     MAX_ASSIGNMENTS_TO_SETTING,
-                    "a setting is given or added to more than %d times; write one list");
+                    "a setting is given more than %d times; keep the += lines of one list together");
         }
     }
 
@@ -78,10 +78,14 @@ final class Outline {
     /** 0 if there is no {@code include}. */
     int includeLine;
 
+    final AppendJoiner joiner;
+
     private final Matcher tokens;
     private final long heapBytes;
     private Token token = new Token(Kind.SPACE, "");
     private int line = 1;
+    private int offset;
+    private int endOfValue;
     private long size;
     private int settingCount;
     private int openObjects;
@@ -89,6 +93,7 @@ final class Outline {
     /** Throws {@link BadValue} if the text is too large to be given to the library. */
     Outline(String text, long heapBytes) {
         this.tokens = Token.PATTERN.matcher(text);
+        this.joiner = new AppendJoiner(text);
         this.heapBytes = heapBytes;
         while (token.kind() != Kind.END) {
             readObject(root);
@@ -98,6 +103,8 @@ final class Outline {
     private Token take() {
         Token taken = token;
         line += (int) taken.text().chars().filter(c -> c == '\n').count();
+        offset += taken.text().length();
+        endOfValue = taken.kind() == Kind.SPACE || taken.kind() == Kind.COMMENT ? endOfValue : offset;
         size += taken.size();
         Limit.TOKENS.check(size, heapBytes);
         token = taken.kind() == Kind.END ? taken : Token.next(tokens);
@@ -129,8 +136,10 @@ final class Outline {
 
     private void readObject(Setting object) {
         refuseOver(++openObjects, MAX_DEPTH, TOO_DEEP);
+        Setting appendedTo = null;
         while (hasMore()) {
             int keyLine = line;
+            int keyStart = offset;
             if (includeLine == 0 && token.text().equals("include")) {
                 includeLine = line;
             }
@@ -144,15 +153,25 @@ final class Outline {
                         ++setting.assignmentsInside, MAX_ASSIGNMENTS_IN_OBJECT, "an object has more than %d settings");
                 setting = child(setting, name);
             }
-            boolean appends = hasMore() && token.is("+=");
-            if (appends) {
-                setting.assign(keyLine, List.of(token));
+            Token separator = hasMore() && (token.is("+=") || token.is("=") || token.is(":")) ? take() : token;
+            if (!hasMore()) {
+                break;
             }
-            if (appends || token.is("=") || token.is(":")) {
-                take();
-            }
-            if (hasMore()) {
-                readValue(appends ? newEntry(setting) : setting, keyLine);
+            if (separator.is("+=")) {
+                boolean joins = setting.depth == 1 && object.depth == 0;
+                boolean continuesRun = joins && setting.equals(appendedTo);
+                if (!continuesRun) {
+                    setting.assign(keyLine, List.of(separator));
+                }
+                int valueStart = offset;
+                readValue(newEntry(setting), keyLine);
+                if (joins) {
+                    joiner.add(setting.name, continuesRun, keyStart, valueStart, endOfValue);
+                }
+                appendedTo = setting;
+            } else {
+                readValue(setting, keyLine);
+                appendedTo = null;
             }
         }
         take();

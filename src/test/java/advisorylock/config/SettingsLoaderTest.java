@@ -262,6 +262,25 @@ class SettingsLoaderTest {
     }
 
     @Test
+    void aThousandAppendedRulesKeepTheirOrderAndTheirLines() throws Exception {
+        String appended = IntStream.range(1, 1000)
+                .mapToObj(i -> "# seen\nlocks += { name = r%d, key = %1$d } # twice\n%s"
+                                .formatted(i, i == 500 ? "detail {}" : "")
+                        + "\n")
+                .collect(Collectors.joining());
+        String text = CLUSTER + "locks = [{ name = r0, key = 0 }]\n" + appended;
+        assertThat(load(text).clusters().get(0).rules().configured().stream()
+                        .skip(1)
+                        .map(Policy::name))
+                .containsExactlyElementsOf(
+                        IntStream.range(0, 1000).mapToObj(i -> "r" + i).toList());
+        assertThat(errors(text.replace("key = 999", "key = []")))
+                .singleElement()
+                .asString()
+                .startsWith("e.conf:2998: locks[999].key");
+    }
+
+    @Test
     void yamlIsNamedAsTheCause() throws IOException {
         assertThat(errors("clusters:\n  - name: db\n    url: postgres://u@db\n"))
                 .singleElement()
@@ -352,12 +371,12 @@ class SettingsLoaderTest {
     @Test
     void anyDamageGivesSettingsOrErrorsThatNameTheFile() throws IOException {
         String clean = CLUSTER
-                + "sampling { interval = 2s }\nlocks = [{ name = a, key = \"1,2\", kind = job }]\nweb.listen-address = \":1\"\n";
+                + "sampling { interval = 2s }\nlocks = [{ name = a, key = \"1,2\", kind = job }]\nlocks += { name = b, key = 3 }\nlocks += { name = c, key = 4 }\nweb.listen-address = \":1\"\n";
         List<String> damage = List.of(
                 "", "{", "}", "[", "]", "\"", ",", "${", "${?x}", "=", ".", "\n", "\0", "\\", "null", "1e999", "+=",
                 "*");
         Random random = new Random(8);
-        for (int round = 0; round < 1_500; round++) {
+        for (int round = 0; round < 4_000; round++) {
             int at = random.nextInt(clean.length() - 3);
             String text = clean.substring(0, at)
                     + damage.get(random.nextInt(damage.size()))

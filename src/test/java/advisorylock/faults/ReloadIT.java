@@ -129,12 +129,13 @@ class ReloadIT {
     }
 
     @Test
-    void fileThatWasRefusedForAMissingSecretIsLoadedOnceThatAppears() {
+    void clusterWhoseSecretIsMissingComesUpOnceThatAppears() {
         Path password = Scratch.path("password");
         try (Exporter exporter = Planted.command(config("good")).start()) {
             exporter.writeConfig(
                     Configs.fast(Members.withPasswordFile("late", server.url(), Account.MONITOR.user(), password)));
-            exporter.await(scrape -> assertThat(scrape.value(SUCCESSFUL)).isZero());
+            Members.awaitDown(exporter, "late", "auth", "does not exist");
+            exporter.await(scrape -> assertThat(scrape.value(SUCCESSFUL)).isOne());
             Members.replace(password, Account.MONITOR.password());
             Members.awaitUp(exporter, "late");
         }
