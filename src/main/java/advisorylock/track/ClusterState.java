@@ -109,10 +109,9 @@ public final class ClusterState {
     }
 
     private void review(long now, boolean keysChanged) {
-        members.replaceAll(
-                (name, state) -> (hasLeft(name) || state.health().hasFailed()) && hasFailedOver(name, state, now)
-                        ? state.interrupt(Event.Cause.ANOTHER_MEMBER_PROMOTED, now, eventsOf(name))
-                        : state);
+        members.replaceAll((name, state) -> (hasLeft(name) || state.health().hasFailed()) && hasFailedOver(name, state)
+                ? state.interrupt(Event.Cause.ANOTHER_MEMBER_PROMOTED, now, eventsOf(name))
+                : state);
         leftAt.entrySet().removeIf(left -> forgetIfDone(left.getKey(), now - left.getValue(), now));
         if (keysChanged || sharesKeys) {
             findDuplicates();
@@ -120,7 +119,7 @@ public final class ClusterState {
     }
 
     /** A member that is out of sight while another becomes the primary has lost its holds. */
-    private boolean hasFailedOver(String name, MemberState state, long now) {
+    private boolean hasFailedOver(String name, MemberState state) {
         TrackedLocks dark = state.locks();
         if (dark == null || dark.groups().isEmpty()) {
             return false;

@@ -84,7 +84,7 @@ public final class MemberState {
         Server server = sample.server();
         long uptime = TimeUnit.MICROSECONDS.toNanos(
                 sample.serverClockMicros() - server.boot().earliestMicros());
-        return !health.hasFailed()
+        return (!health.hasFailed() || roles.isBalancedAt(sample.finishedAtNanos()))
                 && !known.server().primary()
                 && !server.primary()
                 && !known.server().id().equals(server.id())

@@ -39,7 +39,7 @@ final class Relay implements AutoCloseable {
     }
 
     private final InetSocketAddress address;
-    private final int target;
+    private volatile int target;
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
     private final Set<Socket> forgotten = ConcurrentHashMap.newKeySet();
     private final Queue<Closeable> listening = new ConcurrentLinkedQueue<>();
@@ -59,6 +59,11 @@ final class Relay implements AutoCloseable {
 
     String member() {
         return address.getAddress().getHostAddress() + ":" + address.getPort();
+    }
+
+    /** As a balancer does: new connections go to this server. */
+    void leadTo(Server server) {
+        target = server.port();
     }
 
     int accepted() {
