@@ -1,5 +1,6 @@
 package advisorylock.source.postgres;
 
+import advisorylock.config.Endpoint;
 import advisorylock.config.SampleRequest;
 import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
@@ -19,6 +20,7 @@ import org.postgresql.PGConnection;
 /** Samples PostgreSQL, in one round trip while nothing unusual is going on. */
 final class PostgresReader implements LockReader {
     private static final int OLDEST_VERSION = 13;
+    private static final long REMARKS_TIMEOUT_MILLIS = 5_000;
 
     /** What is set up once for the connection, and again if the timeout changes. */
     private record Setup(String version, Queries queries, LockQuery lockQuery) {}
@@ -59,6 +61,14 @@ final class PostgresReader implements LockReader {
                 .build(setup.version, request, answers.problems);
         lockingStatements.remember(answers.rows, answers.followUps.backends());
         return sample;
+    }
+
+    @Override
+    public List<String> remarks(Connection connection, Endpoint endpoint, int membersConfigured) throws SQLException {
+        // Brings its own settings, since the connection may be new.
+        int major = connection.getMetaData().getDatabaseMajorVersion();
+        return Remarks.read(
+                new Queries(connection, new SessionSettings(major, REMARKS_TIMEOUT_MILLIS), false), membersConfigured);
     }
 
     private Setup setUp(Connection connection, SampleRequest request) throws SQLException, SampleFailure {

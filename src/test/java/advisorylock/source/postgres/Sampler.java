@@ -17,8 +17,8 @@ import java.util.List;
 
 /** A reader on a plain connection, for tests that choose the moment of each sample. */
 final class Sampler {
-    final Session session;
-    final PostgresReader reader;
+    private final Session session;
+    private final PostgresReader reader;
     int maxLocks = 200_000;
     boolean findRefusals = true;
     List<advisorylock.lock.Session> watched = List.of();
@@ -35,7 +35,7 @@ final class Sampler {
         reader = new PostgresReader(() -> System.nanoTime() + clockOffsetNanos, null);
     }
 
-    Connection connection() {
+    private Connection connection() {
         return session.connection();
     }
 
@@ -46,6 +46,10 @@ final class Sampler {
         } catch (SQLException | SampleFailure e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    List<String> remarks(int membersConfigured) throws SQLException {
+        return reader.remarks(connection(), null, membersConfigured);
     }
 
     static SessionLocks locksOf(Session holder, Sample sample) {

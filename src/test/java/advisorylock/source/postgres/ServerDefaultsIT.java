@@ -13,6 +13,7 @@ import advisorylock.harness.PgBouncer;
 import advisorylock.harness.Scrape;
 import advisorylock.harness.Server;
 import advisorylock.harness.Session;
+import advisorylock.harness.Wait;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.source.SampleFailure;
@@ -81,6 +82,26 @@ class ServerDefaultsIT {
                     }
                 }
             }
+        }
+    }
+
+    @OnServers(POSTGRESQL)
+    void checkIsToldOfUnlistedReplicasAndOfHiddenActivity(Launcher launcher) throws Exception {
+        try (Server primary = launcher.start();
+                Server standby = primary.standby()) {
+            Sampler sampler = new Sampler(primary);
+            assertThat(Wait.patiently().until(() -> sampler.remarks(1), remarks -> !remarks.isEmpty()))
+                    .singleElement()
+                    .asString()
+                    .contains("has 1 replica,", "add the others to url");
+            assertThat(sampler.remarks(2)).isEmpty();
+            assertThat(new Sampler(standby).remarks(1)).isEmpty();
+
+            primary.execute("ALTER ROLE lock_exporter SET track_activities = off");
+            assertThat(new Sampler(primary).remarks(2))
+                    .singleElement()
+                    .asString()
+                    .contains("track_activities is off");
         }
     }
 

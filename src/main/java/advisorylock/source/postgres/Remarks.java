@@ -1,0 +1,34 @@
+package advisorylock.source.postgres;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What {@code check} points out about a server that can be sampled. */
+final class Remarks {
+
+    /** A logical subscriber is connected to a database, and a backup or WAL archiver replays nothing. */
+    private static final String SQL = """
+            SELECT count(*) FILTER (WHERE NOT pg_is_in_recovery()), current_setting('track_activities')::bool
+            FROM pg_stat_replication r JOIN pg_stat_get_activity(NULL) a USING (pid)
+            WHERE r.replay_lsn IS NOT NULL AND a.datid IS NULL""";
+
+    private Remarks() {}
+
+    static List<String> read(Queries queries, int membersConfigured) throws SQLException {
+        List<String> remarks = new ArrayList<>();
+        queries.forEachRow(SQL, row -> {
+            int replicas = row.getInt(1);
+            if (replicas >= membersConfigured) {
+                remarks.add("The server has " + replicas + (replicas == 1 ? " replica" : " replicas")
+                        + ", but the configuration lists " + (membersConfigured - 1)
+                        + " besides it. Each server has locks of its own, so add the others to url.");
+            }
+            if (!row.getBoolean(2)) {
+                remarks.add("track_activities is off, so ages start at first sight and pollers are not seen."
+                        + " Turn it on, as it is by default.");
+            }
+        });
+        return remarks;
+    }
+}
