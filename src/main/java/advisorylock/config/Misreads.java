@@ -17,12 +17,16 @@ final class Misreads {
     private static final Set<String> NEVER_REPEATED =
             Set.of("clusters", "locks", "peers", "name", "url", "url-file", "key");
 
+    private static final Set<String> LISTS = Set.of("clusters", "locks", "peers");
+
     /** No # or // can be part of these settings' values. */
     private static final Pattern NOT_FREE_TEXT = Pattern.compile(
             "interval|timeout|m(ax|in)-.*|known-locks|kind|scope|per-member|mode|severity|replicas-only");
 
+    /** A rule's matchers, also in a shared block, and whole rules and lists of them. A cluster's own user is none. */
     private static final Pattern MATCHER_PATH = Pattern.compile(
             "(?s)(.*\\.)?(key|database|application|locks(\\[\\d+])?)|(?!clusters\\[\\d+]\\.user$).*\\.user");
+
     private static final Pattern SUBSTITUTION = Pattern.compile("\\$\\{\\??[A-Za-z_][\\w.-]*+}");
 
     /** The first name of each substitution: a variable, or a top-level setting. */
@@ -159,7 +163,7 @@ final class Misreads {
         String repeat = prefix(setting, later) + "this is set again after line " + earlier.line();
         if (!NEVER_REPEATED.contains(setting.name)) {
             diagnostics.warn(later.line(), repeat + ", and only the later value counts");
-        } else if (setting.name.endsWith("s")) {
+        } else if (LISTS.contains(setting.name)) {
             diagnostics.error(later.line(), repeat + ", which would drop the first list; join them into one");
         } else {
             diagnostics.error(
