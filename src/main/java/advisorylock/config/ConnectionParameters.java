@@ -54,11 +54,15 @@ final class ConnectionParameters {
                 sslhostnameverifier authenticationPluginClassName loggerFile allowLoadLocalInfile allowAllFiles
                 allowUrlInLocalInfile queryInterceptors autoDeserialize propertiesTransform wrapperPlugins""");
 
-        /** The first is the one that the driver takes. */
-        final List<String> names;
+        private final String names;
 
         Parameter(String names) {
-            this.names = List.of(names.split("\\s+"));
+            this.names = names;
+        }
+
+        /** The first is the one that the driver takes. */
+        List<String> names() {
+            return List.of(names.split("\\s+"));
         }
     }
 
@@ -67,7 +71,7 @@ final class ConnectionParameters {
     static {
         Arrays.stream(Parameter.values())
                 .forEach(parameter ->
-                        parameter.names.forEach(name -> BY_NAME.put(ValueParsers.normalized(name), parameter)));
+                        parameter.names().forEach(name -> BY_NAME.put(ValueParsers.normalized(name), parameter)));
     }
 
     private final Set<Parameter> forOtherEngine;
@@ -120,7 +124,7 @@ final class ConnectionParameters {
             // libpq's word for the system's trust store, with which it too verifies in full.
             tls.atLeast(TlsMode.VERIFY_FULL);
         } else if (!values.computeIfAbsent(parameter, absent -> value).equals(value)) {
-            error(parameter.names.get(0) + " is given twice, differently; keep one");
+            error(parameter.names().get(0) + " is given twice, differently; keep one");
         }
     }
 

@@ -176,7 +176,7 @@ final class EndpointReader {
                 file.ifPresent(path -> cluster.checkFiles("url", path, TextFile::read));
                 value = file.map(Path::toString);
             }
-            value.ifPresent(text -> options.put(option.names.get(0), text));
+            value.ifPresent(text -> options.put(option.names().get(0), text));
         }
         return Map.copyOf(options);
     }

@@ -99,7 +99,7 @@ final class SettingsReader {
     /** A list that several clusters share counts once. */
     private int countRules(List<ClusterEntry> entries) throws InvalidConfiguration {
         int globalCount = root.sizeOfList("locks");
-        Map<Object, Integer> ownCounts = new IdentityHashMap<>();
+        IdentityHashMap<Object, Integer> ownCounts = new IdentityHashMap<>();
         long namesOnMembers = 0;
         for (ClusterEntry entry : entries) {
             int ownCount = entry.node.sizeOfList("locks");
@@ -123,7 +123,7 @@ final class SettingsReader {
         RuleReader globalReader = new RuleReader(unnamed, catalogue, targets(entries));
         RuleList global = globalReader.read(root.objects("locks"));
 
-        Map<Object, Map<RuleReader.Targets, Rules>> sharedRules = new IdentityHashMap<>();
+        IdentityHashMap<Object, Map<RuleReader.Targets, Rules>> sharedRules = new IdentityHashMap<>();
         Set<String> names = new HashSet<>();
         List<Settings.Cluster> clusters = new ArrayList<>();
         for (ClusterEntry entry : entries) {

@@ -22,12 +22,12 @@ final class DerivedKeys {
     private DerivedKeys() {}
 
     static List<Key> of(String name) {
-        long crc = crc32(name);
+        int crc = (int) crc32(name);
         ByteBuffer sha1 = digest("SHA-1", name);
         return Stream.of(
-                        Key.number((int) crc), // django-pglocks
-                        Key.number(crc), // Symfony Lock
-                        Key.pair((int) crc & Integer.MAX_VALUE, 0), // with_advisory_lock
+                        Key.number(crc), // django-pglocks
+                        Key.number(Integer.toUnsignedLong(crc)), // Symfony Lock
+                        Key.pair(crc & Integer.MAX_VALUE, 0), // with_advisory_lock
                         Key.number(digest("MD5", name).getLong()), // GoodJob
                         Key.number(digest("SHA-256", name).order(LITTLE_ENDIAN).getLong()), // django-pglock
                         Key.pair(sha1.getChar(0), sha1.getChar(2)), // Yii

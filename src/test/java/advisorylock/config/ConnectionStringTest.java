@@ -161,7 +161,7 @@ class ConnectionStringTest {
         String manual = ValueParsers.normalized(Files.readString(Path.of("docs/configuration.md")));
         for (Parameter parameter : Parameter.values()) {
             if (parameter != Parameter.REFUSED) {
-                assertThat(parameter.names).allMatch(name -> manual.contains("`" + ValueParsers.normalized(name)));
+                assertThat(parameter.names()).allMatch(name -> manual.contains("`" + ValueParsers.normalized(name)));
             }
         }
     }
