@@ -1,85 +1,102 @@
 package advisorylock.cli;
 
-import advisorylock.config.Settings;
 import advisorylock.daemon.OneShotSample;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
+import advisorylock.lock.Server;
 import advisorylock.lock.Text;
+import advisorylock.report.ClusterReport;
 import advisorylock.report.Humanize;
+import advisorylock.report.MemberLocks;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Totals;
-import java.io.PrintWriter;
 import java.util.List;
 
-/** What {@code check} prints. A remedy's lines stand alone, ready to paste. */
+/** What {@code check} prints about the databases. Each line of a remedy stands alone, ready to paste. */
 final class CheckOutput {
-    private final PrintWriter out;
+    private final Page page;
 
-    CheckOutput(PrintWriter out) {
-        this.out = out;
+    CheckOutput(Page page) {
+        this.page = page;
     }
 
-    /** The counts show up a list that a repeated key has replaced. */
-    void printSummary(Settings settings) {
-        out.println("The configuration is valid: "
-                + Humanize.count(settings.clusters().size(), "cluster") + ", "
-                + Humanize.count(settings.memberCount(), "member") + ", "
-                + Humanize.count(settings.ruleCount(), "rule") + ".");
-    }
-
-    void print(OneShotSample survey) {
-        survey.visits().forEach(this::print);
-        long troubled = survey.visits().stream()
-                .filter(visit -> !visit.report().problems().isEmpty())
-                .count();
-        out.println();
-        out.println(
-                troubled == 0
-                        ? "No member has a problem."
-                        : "Members with a problem: " + troubled + " of "
-                                + survey.visits().size() + ".");
-    }
-
-    private void print(OneShotSample.Visit visit) {
-        MemberReport member = visit.report();
-        String verdict = member.problems().isEmpty()
-                ? "OK"
-                : member.isUp() ? "PARTIAL" : visit.server().isPresent() ? "BLIND" : "DOWN";
-        out.println();
-        line(0, member.cluster() + " " + member.name() + ": " + verdict);
-        visit.server()
-                .ifPresent(server -> line(
-                        2,
-                        server.engine().title() + " " + server.version() + ", "
-                                + (server.primary()
-                                        ? "primary"
-                                        : server.engine() == Engine.POSTGRESQL ? "standby" : "read-only replica")
-                                + ", " + visit.transport()));
-        member.locks().ifPresent(findings -> {
-            List<Totals> totals = member.policies().stream()
-                    .map(lock -> findings.totals(lock.name()))
-                    .toList();
-            line(
-                    2,
-                    "Sees "
-                            + Humanize.count(
-                                    totals.stream().mapToLong(Totals::holders).sum(), "hold") + " and "
-                            + Humanize.count(
-                                    totals.stream().mapToLong(Totals::waiters).sum(), "waiter")
-                            + (member.problems().isEmpty() ? ", with their sessions, statements and ages." : "."));
-        });
-        for (Problem problem : member.problems()) {
-            line(2, "Problem (" + Text.lower(problem.reason()) + "): " + problem.message());
-            line(2, problem.advice());
-            problem.statements().forEach(statement -> line(4, statement));
-            if (!problem.serverOptions().isEmpty()) {
-                line(4, "[mysqld]");
-                problem.serverOptions().forEach(option -> line(4, option));
+    void write(OneShotSample sample) {
+        List<ClusterReport> clusters = sample.report().clusters();
+        for (ClusterReport cluster : clusters) {
+            cluster.members().forEach(member -> addMember(member, sample.visitOf(member)));
+            if (!cluster.problems().isEmpty()) {
+                page.blankLine();
+                page.line(0, "Cluster " + cluster.name() + ": PROBLEM");
+                cluster.problems().forEach(this::addProblem);
             }
+        }
+        page.blankLine();
+        if (sample.hasProblems()) {
+            addTally(
+                    "Members",
+                    sample.report().members().stream()
+                            .map(MemberReport::problems)
+                            .toList());
+            addTally("Clusters", clusters.stream().map(ClusterReport::problems).toList());
+        } else {
+            page.line(0, "No member has a problem.");
         }
     }
 
-    private void line(int indent, String text) {
-        out.println(" ".repeat(indent) + Text.printable(text));
+    private void addTally(String subject, List<List<Problem>> problemsOfEach) {
+        long troubled =
+                problemsOfEach.stream().filter(problems -> !problems.isEmpty()).count();
+        if (troubled > 0) {
+            page.line(0, subject + " with a problem: " + troubled + " of " + problemsOfEach.size() + ".");
+        }
+    }
+
+    private void addMember(MemberReport member, OneShotSample.Visit visit) {
+        page.blankLine();
+        page.line(0, member.cluster() + " " + member.name() + ": " + verdict(member, visit));
+        visit.server()
+                .ifPresent(server -> page.line(
+                        2,
+                        server.engine().title() + " " + server.version() + ", " + role(server) + ", "
+                                + visit.transport()));
+        member.locks().ifPresent(locks -> addCounts(member, locks));
+        member.problems().forEach(this::addProblem);
+        visit.remarks().forEach(remark -> page.line(2, "Note: " + remark));
+    }
+
+    private static String verdict(MemberReport member, OneShotSample.Visit visit) {
+        if (member.isUp()) {
+            return member.problems().isEmpty() ? "OK" : "PARTIAL";
+        }
+        return visit.server().isPresent() ? "BLIND" : "DOWN";
+    }
+
+    private static String role(Server server) {
+        if (server.primary()) {
+            return "primary";
+        }
+        return server.engine() == Engine.POSTGRESQL ? "standby" : "read-only replica";
+    }
+
+    private void addCounts(MemberReport member, MemberLocks locks) {
+        List<Totals> totals = member.policies().stream()
+                .map(lock -> locks.totals(lock.name()))
+                .toList();
+        long holds = totals.stream().mapToLong(Totals::holders).sum();
+        long waiters = totals.stream().mapToLong(Totals::waiters).sum();
+        page.line(
+                2,
+                "Sees " + Humanize.count(holds, "hold") + " and " + Humanize.count(waiters, "waiter")
+                        + (member.problems().isEmpty() ? ", with their sessions, statements and ages." : "."));
+    }
+
+    private void addProblem(Problem problem) {
+        page.line(2, "Problem (" + Text.lower(problem.reason()) + "): " + problem.message());
+        page.line(2, problem.advice());
+        problem.statements().forEach(statement -> page.line(4, statement));
+        if (!problem.serverOptions().isEmpty()) {
+            page.line(4, "[mysqld]");
+            problem.serverOptions().forEach(option -> page.line(4, option));
+        }
     }
 }

@@ -1,194 +1,160 @@
 package advisorylock.cli;
 
-import advisorylock.lock.Identity;
-import advisorylock.lock.Mode;
-import advisorylock.lock.Problem;
-import advisorylock.lock.Session;
-import advisorylock.lock.Text;
-import advisorylock.report.Advice;
-import advisorylock.report.Hold;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import advisorylock.report.Humanize;
-import advisorylock.report.MemberLocks;
-import advisorylock.report.MemberReport;
-import advisorylock.report.Report;
-import advisorylock.track.Ages;
-import java.io.PrintWriter;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What {@code locks} prints. */
+/** What {@code locks} prints. It is made from the API's answer, whether a daemon gave that or the command itself. */
 final class LocksOutput {
-    private static final List<String> HEADINGS = List.of(
-            "LOCK",
-            "KEY",
-            "AGE",
-            "STATUS",
-            "SESSION",
-            "USER",
-            "APPLICATION",
-            "CLIENT",
-            "DIAGNOSIS",
-            "CLUSTER",
-            "MEMBER",
-            "STATEMENT");
-    private static final String AT_LEAST = ">=";
-    private static final int MOST_WAITERS = 50;
-    private static final int STATEMENT_WIDTH = 60;
+    private static final int MOST_CONTENDERS = 10;
+    private static final int MOST_HEALTHY_DETAILS = 3;
 
-    /** Bounds this close together are as good as the age. */
-    private static final long EXACT_ENOUGH = TimeUnit.SECONDS.toNanos(1);
+    private final Page page;
+    private final ApiObject answer;
+    private final List<ApiObject> holds;
+    private final boolean verbose;
 
-    private final PrintWriter out;
-
-    LocksOutput(PrintWriter out) {
-        this.out = out;
+    LocksOutput(Page page, ApiObject answer, boolean verbose) {
+        this.page = page;
+        this.answer = answer;
+        this.holds = answer.objects("locks");
+        this.verbose = verbose;
     }
 
-    void print(Report.Listing listing) {
-        if (!listing.rows().isEmpty()) {
-            printTable(listing.rows());
-        } else if (listing.omitted() == 0) {
-            out.println(
-                    listing.members().stream()
-                                    .allMatch(member -> member.problems().isEmpty())
-                            ? "No locks are held, but for any that rules ignore."
-                            : "No locks were seen, but the view is not complete.");
-        }
-        if (listing.omitted() > 0) {
-            out.println("Not shown: " + Humanize.count(listing.omitted(), "more hold") + " (see --limit).");
-        }
-        if (listing.rows().stream().anyMatch(row -> isMinimum(row.hold().ages()))) {
-            out.println();
-            out.println(
-                    AT_LEAST
-                            + " marks a minimum: it is all that one sample can prove. A running exporter has the age over time, at /api/v1/locks.");
-        }
-        printEndings(listing.rows());
-        listing.members().forEach(this::printProblems);
+    /** Whether every member that was asked about is seen in full. */
+    static boolean isComplete(ApiObject answer) {
+        List<ApiObject> members = answer.objects("members");
+        return !members.isEmpty()
+                && members.stream().allMatch(member -> member.is("up"))
+                && Stream.concat(members.stream(), answer.objects("clusters").stream())
+                        .allMatch(entry -> entry.objects("problems").isEmpty());
     }
 
-    private void printTable(List<Report.Row> rows) {
-        List<List<String>> table = new ArrayList<>(List.of(HEADINGS));
-        for (Report.Row row : rows) {
-            Hold hold = row.hold();
-            String key = hold.acquisition().key().text()
-                    + (hold.key().database().isEmpty()
-                            ? ""
-                            : " in " + hold.key().database());
-            table.add(cells(
-                    List.of(
-                            hold.lock(),
-                            key,
-                            (isMinimum(hold.ages()) ? AT_LEAST : "")
-                                    + Humanize.age(hold.ages().observed()),
-                            status(row)),
-                    hold.group().session(),
-                    Text.lower(hold.group().diagnosis()),
-                    row.member().cluster(),
-                    row.member().name()));
-            hold.group().contention().waiters().stream()
-                    .limit(MOST_WAITERS)
-                    .forEach(waiter -> table.add(cells(
-                            List.of(
-                                    "  waiter",
-                                    "",
-                                    Humanize.age(waiter.ageNanos()),
-                                    (waiter.overdue() ? "OVERDUE" : "waiting") + shared(waiter.mode())),
-                            waiter.session(),
-                            "",
-                            "",
-                            "")));
-            if (hold.group().contention().waiters().size() > MOST_WAITERS) {
-                table.add(
-                        List.of("  and " + (hold.group().contention().waiters().size() - MOST_WAITERS) + " more"));
+    /** What matters most comes last, where a terminal still shows it. */
+    void write(boolean sampledOnce, boolean filtered) {
+        addTables();
+        long omitted = answer.count("omitted");
+        if (answer.objects("clusters").isEmpty()) {
+            note("No database is watched: the list of clusters is empty.");
+        } else if (omitted > 0) {
+            note("Not shown: " + Humanize.count(omitted, "more hold") + " (see --limit).");
+        } else if (holds.isEmpty() && isComplete(answer)) {
+            note(
+                    filtered
+                            ? "No lock that is held matches the filter."
+                            : "No locks are held. (Locks that your rules ignore are not shown.)");
+        } else if (holds.isEmpty()) {
+            note("No locks were seen, but the view is not complete.");
+        }
+        addLegend(sampledOnce);
+        addDetails();
+        answer.objects("members").forEach(this::addProblemsOfMember);
+        answer.objects("clusters")
+                .forEach(cluster ->
+                        addProblems("The cluster " + cluster.text("db_cluster") + " has a problem", cluster));
+    }
+
+    /** The member with the worst hold comes first. */
+    private void addTables() {
+        Map<String, List<ApiObject>> byMember =
+                holds.stream().collect(groupingBy(HoldText::place, LinkedHashMap::new, toList()));
+        Map<String, List<ApiObject>> members =
+                answer.objects("members").stream().collect(groupingBy(HoldText::place));
+        byMember.forEach((place, itsHolds) -> {
+            String sampled = members.getOrDefault(place, List.of()).stream()
+                    .flatMap(member -> member.numberIfKnown("sample_last_success_timestamp_seconds").stream())
+                    .map(seconds -> ", as of " + HoldText.time(Instant.ofEpochMilli((long) (seconds * 1000))))
+                    .findFirst()
+                    .orElse("");
+            page.blankLine();
+            page.line(0, "On " + place + sampled + ":");
+            LocksTable table = new LocksTable(verbose ? Integer.MAX_VALUE : MOST_CONTENDERS);
+            itsHolds.forEach(table::add);
+            table.addTo(page);
+        });
+    }
+
+    private void addLegend(boolean sampledOnce) {
+        if (holds.stream().anyMatch(hold -> new HoldText(hold).isAgeMinimum())) {
+            note(HoldText.AT_LEAST + " marks a minimum: the hold may be older.");
+        }
+        if (holds.stream().flatMap(hold -> hold.objects("pollers").stream()).anyMatch(LocksTable::isInferred)) {
+            note("(inferred): the poller's statement does not show its key, but no other key was held.");
+        }
+        if (sampledOnce && !holds.isEmpty()) {
+            note(
+                    "One sample cannot show pollers, or how long a busy session has had its lock. Behind a pooler, the "
+                            + "application shown may only have borrowed the connection. A running exporter can tell these things.");
+        }
+    }
+
+    /** A paragraph for each holder that needs attention, or else for the first few. */
+    private void addDetails() {
+        List<ApiObject> troubled =
+                holds.stream().filter(hold -> verbose || needsAttention(hold)).toList();
+        Set<List<String>> described = new HashSet<>();
+        for (ApiObject hold : troubled.isEmpty() ? holds : troubled) {
+            if (troubled.isEmpty() && described.size() == MOST_HEALTHY_DETAILS) {
+                return;
             }
-        }
-        int[] widths = new int[HEADINGS.size()];
-        table.forEach(cells -> IntStream.range(0, cells.size())
-                .forEach(i -> widths[i] = Math.max(widths[i], cells.get(i).length())));
-        for (List<String> cells : table) {
-            out.println(IntStream.range(0, cells.size())
-                    .mapToObj(i ->
-                            cells.get(i) + " ".repeat(widths[i] - cells.get(i).length()))
-                    .collect(Collectors.joining("  "))
-                    .stripTrailing());
-        }
-    }
-
-    private static List<String> cells(
-            List<String> leading, Session session, String diagnosis, String cluster, String member) {
-        Identity who = session.identity();
-        String statement = session.activity().statement().toString();
-        String shortened =
-                statement.length() <= STATEMENT_WIDTH ? statement : statement.substring(0, STATEMENT_WIDTH - 3) + "...";
-        return Stream.concat(
-                        leading.stream(),
-                        Stream.of(
-                                session.label(),
-                                who.user(),
-                                who.application(),
-                                who.client(),
-                                diagnosis,
-                                cluster,
-                                member,
-                                shortened))
-                .map(Text::printable)
-                .toList();
-    }
-
-    private static String status(Report.Row row) {
-        Hold hold = row.hold();
-        return (hold.group().isOverdue() ? "OVERDUE" : hold.group().policy().hasLimits() ? "held" : "leader")
-                + shared(hold.group().mode())
-                + (row.duplicated() ? ", DUPLICATED" : "")
-                + (hold.blockedAgeNanos() > 0 ? ", blocks others for " + Humanize.age(hold.blockedAgeNanos()) : "");
-    }
-
-    private static String shared(Mode mode) {
-        return mode == Mode.SHARED ? ", shared" : "";
-    }
-
-    private static boolean isMinimum(Ages ages) {
-        return ages.upper() - ages.observed() > EXACT_ENOUGH;
-    }
-
-    /** One statement for each session. A busy holder's age cannot be proved, but its waiters' can. */
-    private void printEndings(List<Report.Row> rows) {
-        Set<List<?>> sessions = new HashSet<>();
-        for (Report.Row row : rows) {
-            Hold hold = row.hold();
-            Advice advice = Advice.on(row, true).orElse(null);
-            if (advice != null
-                    && sessions.add(
-                            List.of(row.member().name(), hold.group().session().slot()))) {
-                out.println();
-                out.println(Text.printable("On " + row.member().name() + ": " + advice.summary()));
-                if (advice.statement() != null) {
-                    out.println("  " + advice.statement());
-                }
+            String session = hold.object("holder").text("session");
+            String advice = hold.has("advice") ? hold.object("advice").text("summary") : "";
+            if (described.add(List.of(HoldText.place(hold), session, advice))) {
+                addDetails(hold);
             }
         }
     }
 
-    private void printProblems(MemberReport member) {
-        String name = member.cluster() + " " + member.name();
-        for (Problem problem : member.problems()) {
-            out.println();
-            out.println(Text.printable(name + (member.isUp() ? " is seen only in part (" : " cannot be seen (")
-                    + Text.lower(problem.reason()) + "): " + problem.message()));
-            out.println("Run \"advisory-lock-exporter check\" for the remedy.");
+    private static boolean needsAttention(ApiObject hold) {
+        ApiObject holder = hold.object("holder");
+        return hold.has("advice") || holder.text("diagnosis").equals("blocked") || HoldText.blocksOthers(holder);
+    }
+
+    private void addDetails(ApiObject hold) {
+        HoldText text = new HoldText(hold);
+        page.blankLine();
+        page.line(0, text.title() + ":");
+        text.describeHolder(page);
+        hold.objects("waiters")
+                .forEach(waiter -> HoldText.describeBlocking(page, "The waiter " + waiter.text("session"), waiter));
+        if (hold.has("advice")) {
+            ApiObject advice = hold.object("advice");
+            page.prose(2, "What to do: " + advice.text("summary"));
+            if (advice.has("statement")) {
+                page.line(4, advice.text("statement"));
+            }
         }
-        int waiters = member.locks().map(MemberLocks::waitersWithoutHolder).orElse(0);
+    }
+
+    private void addProblemsOfMember(ApiObject member) {
+        String name = HoldText.place(member);
+        addProblems(name + (member.is("up") ? " is seen only in part" : " cannot be seen"), member);
+        if (!member.is("up") && member.objects("problems").isEmpty()) {
+            note(name + " has not been sampled yet. Try again in a moment.");
+        }
+        long waiters = member.has("waiters_without_holder") ? member.count("waiters_without_holder") : 0;
         if (waiters > 0) {
-            out.println();
-            out.println(
-                    Text.printable(name + " has " + Humanize.count(waiters, "waiter") + " whose holder was not seen."));
+            note(name + " has " + Humanize.count(waiters, "waiter") + " whose holder was not seen.");
         }
+    }
+
+    private void addProblems(String subject, ApiObject memberOrCluster) {
+        for (ApiObject problem : memberOrCluster.objects("problems")) {
+            note(subject + " (" + problem.text("reason") + "): " + problem.text("message"));
+            page.line(2, "Run \"advisory-lock-exporter check\" for the remedy.");
+        }
+    }
+
+    private void note(String sentences) {
+        page.blankLine();
+        page.prose(0, sentences);
     }
 }

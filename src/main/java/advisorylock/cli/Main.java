@@ -10,10 +10,6 @@ import advisorylock.config.Settings;
 import advisorylock.config.SettingsLoader;
 import advisorylock.daemon.Daemon;
 import advisorylock.daemon.Log;
-import advisorylock.daemon.OneShotSample;
-import advisorylock.lock.Text;
-import advisorylock.report.Report;
-import advisorylock.web.ApiJson;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.security.Security;
@@ -32,39 +28,43 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "advisory-lock-exporter",
         description =
-                "Exports the ages and waiters of PostgreSQL advisory locks and MySQL/MariaDB user-level locks to Prometheus.",
-        footer = {"", "Exit codes: 0 fine; 1 a member has a problem (check, locks); 2 bad usage or configuration."},
+                "Watches PostgreSQL advisory locks and MySQL/MariaDB user-level locks, and exports their ages and waiters to Prometheus. "
+                        + "Without a command, it runs until it is stopped.",
+        footer = {
+            "",
+            "Exit codes:",
+            "  0  Fine, even if locks are overdue.",
+            "  1  A member or a cluster has a problem, or no exporter answers.",
+            "  2  The arguments or the configuration are wrong."
+        },
         sortOptions = false)
 public final class Main implements Callable<Integer> {
-    private static final int FINE = 0;
-    private static final int MEMBER_PROBLEM = 1;
-    private static final int BAD_USAGE = 2;
     private static final String VERSION =
             requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unknown");
 
-    private final PrintWriter out = new PrintWriter(System.out, true, UTF_8);
-    private final PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    private final Terminal terminal =
+            new Terminal(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8));
 
     @Option(
             names = "--config.file",
             paramLabel = "FILE",
             scope = ScopeType.INHERIT,
             description =
-                    "The configuration, in HOCON or JSON. Without it, the URL in DATA_SOURCE_NAME is a cluster named default.")
+                    "The configuration, in HOCON or JSON. Without it, the exporter watches the URL in DATA_SOURCE_NAME.")
     private @Nullable Path configFile;
 
     @Option(
             names = "--web.listen-address",
             paramLabel = "[HOST]:PORT",
             scope = ScopeType.INHERIT,
-            description = "Overrides web.listen-address (default :10187).")
+            description = "Where the exporter listens (default :10187). Overrides web.listen-address.")
     private @Nullable Address listenAddress;
 
     @Option(
             names = "--storage.path",
             paramLabel = "DIRECTORY",
             scope = ScopeType.INHERIT,
-            description = "Overrides storage.path: where the daemon keeps ages and history across restarts.")
+            description = "Where the exporter keeps ages and history across restarts. Overrides storage.path.")
     private @Nullable Path storageDirectory;
 
     @Option(
@@ -105,23 +105,26 @@ public final class Main implements Callable<Integer> {
 
     private int execute(String[] arguments) {
         CommandLine commandLine = new CommandLine(this)
-                .setOut(out)
-                .setErr(err)
+                .addSubcommand(new CheckCommand(this, terminal))
+                .addSubcommand(new LocksCommand(this, terminal))
+                .addSubcommand(new HistoryCommand(this, terminal))
+                .addSubcommand(new SuggestCommand(this, terminal))
+                .setOut(terminal.out())
+                .setErr(terminal.err())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Address.class, Main::listenAddress)
                 .setParameterExceptionHandler(
                         (error, given) -> refuse(List.of(usageError(error), "Try advisory-lock-exporter --help.")))
-                .setExecutionExceptionHandler((error, command, parsed) -> {
-                    if (error instanceof InvalidConfiguration invalid) {
-                        return refuse(invalid.errors());
-                    }
-                    Log.bug(error);
-                    return MEMBER_PROBLEM;
-                });
+                .setExecutionExceptionHandler((error, command, parsed) -> fail(error));
         Stream.concat(Stream.of(commandLine), commandLine.getSubcommands().values().stream())
                 .forEach(command -> command.getCommandSpec().version("advisory-lock-exporter " + VERSION));
-        return commandLine.execute(arguments);
+        return commandLine
+                .setExecutionStrategy(parsed -> {
+                    LogSetup.install(logLevel, logFormat, terminal.err());
+                    return new CommandLine.RunLast().execute(parsed);
+                })
+                .execute(arguments);
     }
 
     private static Address listenAddress(String text) {
@@ -149,13 +152,34 @@ public final class Main implements Callable<Integer> {
                         .orElse("");
     }
 
-    private int refuse(List<String> errors) {
-        errors.forEach(error -> err.println(Text.printable(error)));
-        return BAD_USAGE;
+    private int fail(Exception error) {
+        if (error instanceof InvalidConfiguration invalid) {
+            return refuse(invalid.errors());
+        }
+        if (error instanceof RunningExporter.NoAnswer) {
+            terminal.warn(String.valueOf(error.getMessage()));
+            terminal.warn(
+                    "This command needs a running exporter. Run it with that exporter's configuration, or give its --url.");
+        } else {
+            Log.bug(error);
+        }
+        return ExitCode.PROBLEM;
     }
 
-    private SettingsLoader prepare() {
-        LogSetup.install(logLevel, logFormat, err);
+    private int refuse(List<String> errors) {
+        errors.forEach(terminal::warn);
+        return ExitCode.BAD_USAGE;
+    }
+
+    boolean hasConfigFile() {
+        return configFile != null;
+    }
+
+    Settings loadSettings() throws InvalidConfiguration {
+        return loader().load();
+    }
+
+    private SettingsLoader loader() {
         return new SettingsLoader(configFile, System.getenv(), listenAddress);
     }
 
@@ -166,54 +190,11 @@ public final class Main implements Callable<Integer> {
         Signals.on("TERM", stop::countDown);
         Signals.on("INT", stop::countDown);
         Signals.on("HUP", () -> started.join().reload());
-        try (Daemon daemon = new Daemon(prepare(), VERSION, storageDirectory)) {
+        try (Daemon daemon = new Daemon(loader(), VERSION, storageDirectory)) {
             daemon.start();
             started.complete(daemon);
             stop.await();
         }
-        return FINE;
-    }
-
-    @Command(
-            name = "check",
-            description =
-                    "Validates the configuration, tries each member, and prints what it can see and the GRANT or setting that is missing.")
-    int check(@Option(names = "--offline", description = "Only validates the configuration.") boolean offline)
-            throws InvalidConfiguration {
-        Settings settings = prepare().load();
-        CheckOutput output = new CheckOutput(out);
-        output.printSummary(settings);
-        if (offline) {
-            return FINE;
-        }
-        OneShotSample survey = OneShotSample.of(settings);
-        output.print(survey);
-        return survey.hasProblems() ? MEMBER_PROBLEM : FINE;
-    }
-
-    @Command(
-            name = "locks",
-            description = "Samples once and prints the holders, worst first, with their waiters beneath.")
-    int locks(
-            @Option(names = "--json", description = "Prints what /api/v1/locks would.") boolean json,
-            @Option(
-                            names = "--limit",
-                            paramLabel = "N",
-                            defaultValue = "100",
-                            description = "The most holds to print (default 100).")
-                    int limit)
-            throws InvalidConfiguration {
-        if (limit < 0) {
-            return refuse(List.of("--limit must not be negative."));
-        }
-        OneShotSample survey = OneShotSample.of(prepare().load());
-        Report.Listing listing = survey.report().list("", "", limit);
-        if (json) {
-            out.print(new String(ApiJson.locks(listing, false), UTF_8));
-            out.flush();
-        } else {
-            new LocksOutput(out).print(listing);
-        }
-        return survey.hasProblems() ? MEMBER_PROBLEM : FINE;
+        return ExitCode.FINE;
     }
 }

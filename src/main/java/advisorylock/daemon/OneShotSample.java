@@ -1,6 +1,9 @@
 package advisorylock.daemon;
 
+import static java.util.Objects.requireNonNull;
+
 import advisorylock.config.Endpoint;
+import advisorylock.config.SampleRequest;
 import advisorylock.config.Settings;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
@@ -13,73 +16,146 @@ import advisorylock.source.SystemClock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
-import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.function.Consumer;
 
-/** One look at every member, side by side, for the commands. */
-public record OneShotSample(Report report, List<Visit> visits) {
+/** One look at the members, side by side, for {@code check} and {@code locks}. */
+public final class OneShotSample {
     private static final int MEMBERS_AT_ONCE = 256;
 
     /**
-     * How one member answered.
+     * What a member's report leaves out.
      *
      * @param server also present for a member that is blind
+     * @param transport the connection's TLS, in words
+     * @param remarks what is worth knowing, but is no problem
      */
-    public record Visit(MemberReport report, Optional<Server> server, String transport) {}
+    public record Visit(Optional<Server> server, String transport, List<String> remarks) {}
 
-    public static OneShotSample of(Settings settings) {
-        Threads threads = new Threads();
-        Semaphore slots = new Semaphore(MEMBERS_AT_ONCE);
-        List<CompletableFuture<Function<MemberReport, Visit>>> started = new ArrayList<>();
-        long startedAt = SystemClock.INSTANCE.nowNanos();
-        FleetTracker tracker = new FleetTracker(
-                settings, Runtime.getRuntime().maxMemory(), startedAt, (cluster, member, events) -> {});
-        settings.clusters()
-                .forEach(cluster -> tracker.setMembers(
-                        cluster.name(),
-                        cluster.members().stream().map(Endpoint::name).toList(),
-                        startedAt));
-        for (Settings.Cluster cluster : settings.clusters()) {
-            for (Endpoint endpoint : cluster.members()) {
-                slots.acquireUninterruptibly();
-                CompletableFuture<Function<MemberReport, Visit>> visit = CompletableFuture.supplyAsync(
-                        () -> visit(tracker, cluster.name(), endpoint, threads), threads.workers());
-                started.add(visit.whenComplete((result, fault) -> slots.release()));
-            }
-        }
-        started.forEach(CompletableFuture::join);
-        // However long the slowest member took, no sample counts as too old.
-        Report report = tracker.report(startedAt);
-        List<MemberReport> members = report.members();
-        return new OneShotSample(
-                report,
-                IntStream.range(0, members.size())
-                        .mapToObj(i -> started.get(i).join().apply(members.get(i)))
-                        .toList());
+    private record Target(String cluster, Endpoint endpoint, int membersInCluster) {}
+
+    private record CutShort(Target target, int maxLocks) {}
+
+    private final Settings settings;
+    private final boolean wantsRemarks;
+    private final long startedAtNanos = SystemClock.INSTANCE.nowNanos();
+    private final Threads threads = new Threads();
+    private final FleetTracker tracker;
+    private final Map<List<String>, Visit> visits = new ConcurrentHashMap<>();
+    private final Queue<CutShort> cutByBudget = new ConcurrentLinkedQueue<>();
+
+    private OneShotSample(Settings settings, boolean wantsRemarks) {
+        this.settings = settings;
+        this.wantsRemarks = wantsRemarks;
+        this.tracker = new FleetTracker(
+                settings, Runtime.getRuntime().maxMemory(), startedAtNanos, (cluster, member, events) -> {});
     }
 
-    private static Function<MemberReport, Visit> visit(
-            FleetTracker tracker, String cluster, Endpoint endpoint, Threads threads) {
-        MemberSampler source = threads.newSource(endpoint);
-        try {
-            Sample sample = source.sample(
-                    tracker.request(cluster, endpoint.name(), endpoint.engine()).orElseThrow());
-            tracker.recordSample(cluster, endpoint.name(), sample, Instant.now());
-            String transport = source.transport();
-            return report -> new Visit(report, report.server(), transport);
-        } catch (SampleFailure failure) {
-            tracker.recordFailure(cluster, endpoint.name(), failure.problems(), 0, SystemClock.INSTANCE.nowNanos());
-            String transport = source.transport();
-            return report -> new Visit(report, failure.server(), transport);
-        } finally {
-            source.close();
-        }
+    /** Samples every cluster, and asks each member for its remarks. */
+    public static OneShotSample withRemarks(Settings settings) {
+        return new OneShotSample(settings, true).take("");
+    }
+
+    /** Samples the cluster of this name, or all if it is empty. */
+    public static OneShotSample forListing(Settings settings, String cluster) {
+        return new OneShotSample(settings, false).take(cluster);
+    }
+
+    /** However long the slowest member took, no sample counts as too old. */
+    public Report report() {
+        return tracker.report(startedAtNanos);
+    }
+
+    public Visit visitOf(MemberReport member) {
+        return requireNonNull(visits.get(List.of(member.cluster(), member.name())));
     }
 
     public boolean hasProblems() {
-        return visits.stream().anyMatch(visit -> !visit.report.problems().isEmpty());
+        Report report = report();
+        return report.members().stream().anyMatch(member -> !member.problems().isEmpty())
+                || report.clusters().stream()
+                        .anyMatch(cluster -> !cluster.problems().isEmpty());
+    }
+
+    private OneShotSample take(String onlyCluster) {
+        Queue<Target> targets = new ConcurrentLinkedQueue<>();
+        sideBySide(
+                settings.clusters().stream()
+                        .filter(cluster ->
+                                onlyCluster.isEmpty() || cluster.name().equals(onlyCluster))
+                        .toList(),
+                cluster -> targets.addAll(findMembers(cluster)));
+        sideBySide(targets, this::visit);
+        // Only now is it known how much memory the other members leave.
+        sideBySide(cutByBudget, this::sampleAgain);
+        return this;
+    }
+
+    private List<Target> findMembers(Settings.Cluster cluster) {
+        tracker.setDiscoveryProblem(cluster.name(), cluster.unreadableUrl());
+        List<Endpoint> members = cluster.members();
+        tracker.setMembers(cluster.name(), members.stream().map(Endpoint::name).toList(), startedAtNanos);
+        return members.stream()
+                .map(member -> new Target(cluster.name(), member, members.size()))
+                .toList();
+    }
+
+    private void visit(Target target) {
+        String member = target.endpoint.name();
+        SampleRequest request = request(target);
+        try (MemberSampler sampler = threads.newSource(target.endpoint)) {
+            Optional<Server> server;
+            try {
+                Sample sample = sampler.sample(request);
+                tracker.recordSample(target.cluster, member, sample, Instant.now());
+                server = Optional.of(sample.server());
+                if (sample.isTruncated()
+                        && request.maxLocks() < settings.sampling().maxLocks()) {
+                    cutByBudget.add(new CutShort(target, request.maxLocks()));
+                }
+            } catch (SampleFailure failure) {
+                tracker.recordFailure(target.cluster, member, failure.problems(), 0, SystemClock.INSTANCE.nowNanos());
+                server = failure.server();
+            }
+            String transport = sampler.transport();
+            List<String> remarks = wantsRemarks && server.isPresent()
+                    ? sampler.remarks(request.timeout(), target.membersInCluster)
+                    : List.of();
+            visits.put(List.of(target.cluster, member), new Visit(server, transport, remarks));
+        }
+    }
+
+    private void sampleAgain(CutShort first) {
+        Target target = first.target;
+        SampleRequest request = request(target);
+        if (request.maxLocks() > first.maxLocks) {
+            try (MemberSampler sampler = threads.newSource(target.endpoint)) {
+                tracker.recordSample(target.cluster, target.endpoint.name(), sampler.sample(request), Instant.now());
+            } catch (SampleFailure failure) {
+                // The first sample stands, and its problem says that it was cut.
+            }
+        }
+    }
+
+    private SampleRequest request(Target target) {
+        return tracker.request(target.cluster, target.endpoint.name(), target.endpoint.engine())
+                .orElseThrow();
+    }
+
+    private <T> void sideBySide(Iterable<T> items, Consumer<T> work) {
+        Semaphore slots = new Semaphore(MEMBERS_AT_ONCE);
+        List<CompletableFuture<?>> started = new ArrayList<>();
+        for (T item : items) {
+            slots.acquireUninterruptibly();
+            started.add(CompletableFuture.runAsync(() -> work.accept(item), threads.workers())
+                    .whenComplete((result, fault) -> slots.release()));
+        }
+        started.forEach(CompletableFuture::join);
     }
 }

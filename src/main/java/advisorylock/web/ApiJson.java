@@ -1,12 +1,11 @@
 package advisorylock.web;
 
+import advisorylock.config.Endpoint;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Server;
 import advisorylock.lock.Text;
 import advisorylock.report.Advice;
-import advisorylock.report.BlockingGraph;
 import advisorylock.report.ClusterReport;
-import advisorylock.report.Hold;
 import advisorylock.report.MemberLocks;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Report;
@@ -22,7 +21,6 @@ import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Optional;
 
 /** The answers of {@code /api/v1/locks} and {@code /api/v1/history}, which the commands print too. */
 public final class ApiJson {
@@ -69,7 +67,7 @@ public final class ApiJson {
         for (Report.Row row : listing.rows()) {
             start(row.member().cluster(), row.member().name());
             json.writeStringField("kind", Text.lower(row.hold().group().policy().kind()));
-            holds.write(row.hold(), row.duplicated(), Advice.on(row, forTerminal));
+            holds.writeCurrent(row.hold(), row.duplicated(), Advice.on(row, forTerminal));
             json.writeEndObject();
         }
         json.writeEndArray();
@@ -83,6 +81,11 @@ public final class ApiJson {
         for (ClusterReport cluster : listing.clusters()) {
             json.writeStartObject();
             json.writeStringField("db_cluster", cluster.name());
+            json.writeArrayFieldStart("configured_members");
+            for (Endpoint member : cluster.settings().members()) {
+                json.writeString(member.name());
+            }
+            json.writeEndArray();
             problems(cluster.problems());
             json.writeEndObject();
         }
@@ -94,10 +97,7 @@ public final class ApiJson {
         for (EndedHold ended : history) {
             Contention.Peaks peaks = ended.hold().contention().peaks();
             start(ended.cluster(), ended.member());
-            holds.write(
-                    Hold.firstOf(ended.hold(), BlockingGraph.EMPTY),
-                    ended.hold().status().duplicated(),
-                    Optional.empty());
+            holds.writeEnded(ended.hold());
             json.writeNumberField("holds", ended.count());
             json.writeStringField(
                     "began_at", ended.beganAt().truncatedTo(ChronoUnit.MILLIS).toString());

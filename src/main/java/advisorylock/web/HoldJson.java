@@ -5,6 +5,7 @@ import advisorylock.lock.Session;
 import advisorylock.lock.SqlText;
 import advisorylock.lock.Text;
 import advisorylock.report.Advice;
+import advisorylock.report.BlockingGraph;
 import advisorylock.report.Hold;
 import advisorylock.report.Seconds;
 import advisorylock.track.Contender;
@@ -23,7 +24,16 @@ final class HoldJson {
         this.json = json;
     }
 
-    void write(Hold hold, boolean duplicated, Optional<Advice> advice) throws IOException {
+    void writeCurrent(Hold hold, boolean duplicated, Optional<Advice> advice) throws IOException {
+        write(hold, duplicated, advice, false);
+    }
+
+    /** The history does not keep who blocked whom. */
+    void writeEnded(HoldGroup group) throws IOException {
+        write(Hold.firstOf(group, BlockingGraph.EMPTY), group.status().duplicated(), Optional.empty(), true);
+    }
+
+    private void write(Hold hold, boolean duplicated, Optional<Advice> advice, boolean ended) throws IOException {
         HoldGroup group = hold.group();
         json.writeStringField("lock", hold.lock());
         json.writeStringField("database", hold.key().database());
@@ -34,9 +44,9 @@ final class HoldJson {
         seconds("held_age_upper_bound_seconds", Seconds.atMost(hold.ages().upper()));
         json.writeBooleanField("overdue", group.isOverdue());
         json.writeBooleanField("duplicated", duplicated);
-        holder(hold);
-        contenders("waiters", group.contention().waiters(), hold);
-        contenders("pollers", group.contention().pollers(), hold);
+        holder(hold, ended);
+        contenders("waiters", group.contention().waiters(), hold, ended);
+        contenders("pollers", group.contention().pollers(), hold, ended);
         json.writeFieldName("advice");
         if (advice.isEmpty()) {
             json.writeNull();
@@ -48,7 +58,7 @@ final class HoldJson {
         }
     }
 
-    private void holder(Hold hold) throws IOException {
+    private void holder(Hold hold, boolean ended) throws IOException {
         HoldGroup group = hold.group();
         json.writeObjectFieldStart("holder");
         sessionAndState(group.session());
@@ -56,18 +66,27 @@ final class HoldJson {
         json.writeBooleanField("shared_connection", group.isOnSharedConnection());
         statementOrNull("first_statement", group.history().firstStatement());
         statementOrNull("locking_statement", group.history().lockingStatement());
-        if (hold.key().key().isPerDatabase()) {
-            seconds("blocked_age_seconds", Seconds.atLeast(hold.blockedAgeNanos()));
+        blockedAge(hold.blockedAgeNanos(), hold, ended);
+        json.writeFieldName("blocked_by");
+        if (ended) {
+            json.writeNull();
+        } else {
+            json.writeStartArray();
+            for (Session blocker : hold.graph().blockersOf(group.session())) {
+                json.writeString(blocker.label());
+            }
+            json.writeEndArray();
         }
-        json.writeArrayFieldStart("blocked_by");
-        for (Session blocker : hold.graph().blockersOf(group.session())) {
-            json.writeString(blocker.label());
-        }
-        json.writeEndArray();
         json.writeEndObject();
     }
 
-    private void contenders(String name, List<Contender> contenders, Hold hold) throws IOException {
+    /** Only PostgreSQL shows every wait, so only there does it mean something that none was seen. */
+    private void blockedAge(long nanos, Hold hold, boolean ended) throws IOException {
+        boolean known = !ended && (nanos > 0 || hold.key().key().isPerDatabase());
+        seconds("blocked_age_seconds", known ? Seconds.atLeast(nanos) : Double.NaN);
+    }
+
+    private void contenders(String name, List<Contender> contenders, Hold hold, boolean ended) throws IOException {
         json.writeArrayFieldStart(name);
         for (Contender contender : contenders) {
             json.writeStartObject();
@@ -75,10 +94,7 @@ final class HoldJson {
             json.writeStringField("mode", Text.lower(contender.mode()));
             seconds("wait_age_seconds", Seconds.atLeast(contender.ageNanos()));
             json.writeBooleanField("overdue", contender.overdue());
-            long blocked = hold.graph().blockedAgeNanos(contender.session());
-            seconds(
-                    "blocked_age_seconds",
-                    blocked > 0 || hold.key().key().isPerDatabase() ? Seconds.atLeast(blocked) : Double.NaN);
+            blockedAge(hold.graph().blockedAgeNanos(contender.session()), hold, ended);
             if (!contender.isWaiter()) {
                 json.writeBooleanField("inferred", contender.role() == Contender.Role.INFERRED_POLLER);
             }

@@ -135,7 +135,7 @@ class BlindnessIT {
             try (Exporter exporter = watch(server, "locks = [{ name = nightly, key = named }]")) {
                 assertThat(exporter.scrape().value("holders", "lock", "nightly"))
                         .isOne();
-                assertThat(exporter.command().run("locks").stdout())
+                assertThat(exporter.command().run("locks", "--direct").stdout())
                         .containsPattern("nightly +named .* " + holder.id() + " .*");
 
                 Session contender = server.session("deploy");

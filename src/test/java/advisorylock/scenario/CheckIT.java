@@ -2,6 +2,7 @@ package advisorylock.scenario;
 
 import static advisorylock.harness.Engine.MARIADB;
 import static advisorylock.harness.Engine.MYSQL;
+import static advisorylock.harness.Engine.POSTGRESQL;
 import static advisorylock.scenario.Watch.config;
 import static advisorylock.scenario.Watch.watch;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,11 +12,16 @@ import advisorylock.harness.Configs;
 import advisorylock.harness.Exporter;
 import advisorylock.harness.ExporterCommand;
 import advisorylock.harness.Launcher;
+import advisorylock.harness.Launchers;
 import advisorylock.harness.Result;
 import advisorylock.harness.Scrape;
+import advisorylock.harness.Scratch;
 import advisorylock.harness.Server;
 import advisorylock.harness.Session;
+import advisorylock.harness.Wait;
+import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** What {@code check} prints is enough to repair a member. */
 class CheckIT {
@@ -42,6 +48,49 @@ class CheckIT {
 
             remedy.restartWithOptions(server);
             exporter.run("check").orFail();
+        }
+    }
+
+    @Test
+    void configurationThatWatchesNothingOrLacksAFileFails() {
+        Result empty = ExporterCommand.withConfig("clusters = []")
+                .env("DATA_SOURCE_NAME", "postgresql://app:planted@127.0.0.1:" + Scratch.freePort())
+                .run("check");
+        assertThat(empty.exitCode()).isEqualTo(2);
+        assertThat(empty.output())
+                .contains("no database to check", "DATA_SOURCE_NAME is set")
+                .doesNotContain("planted");
+
+        Path missing = Scratch.path("missing");
+        ExporterCommand lacksUrl =
+                ExporterCommand.withConfig("clusters = [{ name = db, url-file = \"" + missing + "\" }]");
+        Result offline = lacksUrl.run("check", "--offline");
+        assertThat(offline.exitCode()).isEqualTo(2);
+        assertThat(offline.stderr()).contains(missing.toString(), "1 file that cannot be read");
+        assertClusterProblem(lacksUrl, "auth");
+    }
+
+    @Test
+    void clusterWithoutItsPrimaryFailsAndAnUnlistedReplicaIsOnlyRemarkedOn() {
+        try (Server primary = Launchers.first(POSTGRESQL).start();
+                Server standby = primary.standby()) {
+            assertClusterProblem(ExporterCommand.withConfig(config(standby)), "no_primary");
+
+            Wait.patiently().until(() -> "streaming".equals(primary.query("SELECT state FROM pg_stat_replication")));
+            assertThat(ExporterCommand.withConfig(config(primary))
+                            .run("check")
+                            .orFail()
+                            .stdout())
+                    .containsPattern("Note: .*(replica|standby)");
+        }
+    }
+
+    private static void assertClusterProblem(ExporterCommand exporter, String reason) {
+        for (Result result : List.of(exporter.run("check"), exporter.run("locks", "--direct"))) {
+            assertThat(result.exitCode()).as(result.output()).isOne();
+            assertThat(result.stdout())
+                    .contains("(" + reason + ")")
+                    .doesNotContain("No member has", "No locks are held");
         }
     }
 

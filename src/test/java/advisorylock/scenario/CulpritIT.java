@@ -60,12 +60,18 @@ class CulpritIT {
                 assertThat(exporter.api("lock=unnamed").get("locks")).containsExactly(api.at("/locks/1"));
                 assertThat(exporter.api("limit=1").get("omitted").asInt()).isOne();
 
-                JsonNode command = Http.json(
-                        exporter.command().run("locks", "--json").orFail().stdout());
+                JsonNode command = Http.json(exporter.command()
+                        .run("locks", "--direct", "--json")
+                        .orFail()
+                        .stdout());
                 assertThat(withoutAges(command.get("locks"))).isEqualTo(withoutAges(api.get("locks")));
-                assertThat(exporter.command().run("locks").orFail().stdout())
+                assertThat(exporter.command().run("locks", "--direct").orFail().stdout())
                         .containsSubsequence("nightly", "cron", "deploy", "unnamed", "web")
                         .doesNotContain("planted");
+                assertThat(Http.json(Commands.run(exporter, "locks", "--json")
+                                .orFail()
+                                .stdout()))
+                        .isEqualTo(api);
             }
         }
     }
@@ -140,7 +146,7 @@ class CulpritIT {
     private static String endingStatement(Server server) {
         Truth.letPass(1.1);
         String table = ExporterCommand.withConfig(config(server, RULES))
-                .run("locks")
+                .run("locks", "--direct")
                 .orFail()
                 .stdout();
         List<String> statements =

@@ -69,7 +69,8 @@ class ExpositionIT {
             assertThat(locks(exporter, ""))
                     .extracting(lock -> lock.get(field).asText())
                     .containsAll(HOSTILE_NAMES);
-            assertThat(exporter.command().run("locks").orFail().stdout()).doesNotContain("\u001b", "\r", "a\nb");
+            assertThat(exporter.command().run("locks", "--direct").orFail().stdout())
+                    .doesNotContain("\u001b", "\r", "a\nb");
         }
     }
 

@@ -67,7 +67,7 @@ class PostgresLocksIT {
                 assertThat(List.of(
                                 exporter.log(),
                                 exporter.api("").toString(),
-                                exporter.command().run("locks").output()))
+                                exporter.command().run("locks", "--direct").output()))
                         .allSatisfy(output -> assertThat(output)
                                 .contains("update t set name= ...", "update t set pw=?", "alter role ...", "set ...")
                                 .doesNotContain("SECRET"));

@@ -1,0 +1,56 @@
+package advisorylock.cli;
+
+import advisorylock.cli.RunningExporter.NoAnswer;
+import advisorylock.config.InvalidConfiguration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "history",
+        header = "Shows the troubled holds that have ended, newest first.",
+        description = "These are the holds that were overdue, duplicated, interrupted or waited for over a minute. "
+                + "It needs a running exporter, which remembers the last 1,000.",
+        sortOptions = false)
+final class HistoryCommand implements Callable<Integer> {
+    private final Main program;
+    private final Terminal terminal;
+
+    @Mixin
+    private HoldFilter filter = new HoldFilter();
+
+    @Option(names = "--limit", paramLabel = "N", description = "The most holds to show (default 100).")
+    private int limit = 100;
+
+    @Option(names = "--json", description = "Prints the JSON of /api/v1/history.")
+    private boolean json;
+
+    @Mixin
+    private ExporterChoice choice = new ExporterChoice();
+
+    HistoryCommand(Main program, Terminal terminal) {
+        this.program = program;
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws InvalidConfiguration, NoAnswer {
+        HoldFilter.requireValidLimit(limit);
+        RunningExporter exporter = choice.exporter(choice.loadSettings(program));
+        ApiAnswer answer = exporter.history(filter, limit);
+        if (json) {
+            terminal.print(answer.json());
+            return ExitCode.FINE;
+        }
+        Page page = new Page();
+        page.line(0, "From the exporter at " + exporter.url() + ", newest first.");
+        try {
+            new HistoryOutput(page).write(answer.root(), limit, filter.isSet());
+        } catch (ApiObject.Malformed e) {
+            throw exporter.notUnderstood();
+        }
+        terminal.print(page);
+        return ExitCode.FINE;
+    }
+}

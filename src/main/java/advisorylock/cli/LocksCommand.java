@@ -1,0 +1,98 @@
+package advisorylock.cli;
+
+import advisorylock.cli.RunningExporter.NoAnswer;
+import advisorylock.config.InvalidConfiguration;
+import advisorylock.config.Settings;
+import advisorylock.daemon.OneShotSample;
+import advisorylock.web.ApiJson;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "locks",
+        header = "Shows who holds which lock, who wants it, and what to do.",
+        description = "It asks the running exporter. If none answers, it samples the databases once and says so.",
+        sortOptions = false)
+final class LocksCommand implements Callable<Integer> {
+    private final Main program;
+    private final Terminal terminal;
+
+    @Mixin
+    private HoldFilter filter = new HoldFilter();
+
+    @Option(names = "--limit", paramLabel = "N", description = "The most holds to show (default 100).")
+    private int limit = 100;
+
+    @Option(names = "--verbose", description = "Shows every holder's statements, and every waiter and poller.")
+    private boolean verbose;
+
+    @Option(names = "--json", description = "Prints the JSON of /api/v1/locks.")
+    private boolean json;
+
+    @Option(names = "--direct", description = "Samples the databases once, even if an exporter is running.")
+    private boolean direct;
+
+    @Mixin
+    private ExporterChoice choice = new ExporterChoice();
+
+    LocksCommand(Main program, Terminal terminal) {
+        this.program = program;
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws InvalidConfiguration, NoAnswer {
+        HoldFilter.requireValidLimit(limit);
+        if (direct) {
+            if (choice.hasUrl()) {
+                throw new InvalidConfiguration(List.of("--direct asks no exporter, so it does not go with --url."));
+            }
+            return sampleOnce(program.loadSettings(), "Sampled the databases once.");
+        }
+        Settings settings = choice.loadSettings(program);
+        try {
+            return ask(choice.exporter(settings));
+        } catch (NoAnswer e) {
+            if (settings == null) {
+                throw e;
+            }
+            return sampleOnce(settings, "Sampled the databases once. " + e.getMessage());
+        }
+    }
+
+    private int ask(RunningExporter exporter) throws InvalidConfiguration, NoAnswer {
+        try {
+            return print(exporter.locks(filter, limit), "From the exporter at " + exporter.url() + ".", false);
+        } catch (ApiObject.Malformed e) {
+            throw exporter.notUnderstood();
+        }
+    }
+
+    private int sampleOnce(Settings settings, String origin) throws InvalidConfiguration {
+        filter.requireClusterAmong(
+                settings.clusters().stream().map(Settings.Cluster::name).toList());
+        OneShotSample sample = OneShotSample.forListing(settings, filter.cluster());
+        // JSON gets stored and passed on, so only the table may name a prepared transaction.
+        byte[] answer = ApiJson.locks(sample.report().list(filter.cluster(), filter.lock(), limit), !json);
+        if (json) {
+            terminal.warn(origin);
+        }
+        return print(ApiAnswer.of(answer), origin, true);
+    }
+
+    private int print(ApiAnswer answer, String origin, boolean sampledOnce) {
+        boolean complete = LocksOutput.isComplete(answer.root());
+        if (json) {
+            terminal.print(answer.json());
+        } else {
+            Page page = new Page();
+            page.line(0, origin);
+            new LocksOutput(page, answer.root(), verbose).write(sampledOnce, filter.isSet());
+            terminal.print(page);
+        }
+        return complete ? ExitCode.FINE : ExitCode.PROBLEM;
+    }
+}

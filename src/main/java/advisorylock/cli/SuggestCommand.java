@@ -1,0 +1,32 @@
+package advisorylock.cli;
+
+import advisorylock.cli.RunningExporter.NoAnswer;
+import advisorylock.config.InvalidConfiguration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "suggest",
+        header = "Writes rules for the locks that have none.",
+        description = "It prints rules to paste into the configuration, with the evidence in comments, and changes "
+                + "nothing. It needs a running exporter, and gets better the longer that has watched.",
+        sortOptions = false)
+final class SuggestCommand implements Callable<Integer> {
+    private final Main program;
+    private final Terminal terminal;
+
+    @Mixin
+    private ExporterChoice choice = new ExporterChoice();
+
+    SuggestCommand(Main program, Terminal terminal) {
+        this.program = program;
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws InvalidConfiguration, NoAnswer {
+        terminal.print(choice.exporter(choice.loadSettings(program)).suggestedRules());
+        return ExitCode.FINE;
+    }
+}
