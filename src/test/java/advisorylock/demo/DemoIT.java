@@ -32,6 +32,12 @@ class DemoIT {
             assertThat(scrape.value("waiters", "lock", "scheduler")).isOne();
             assertThat(scrape.value("overdue_waiters", "lock", "scheduler")).isZero();
             assertThat(demo.log()).contains("pg_terminate_backend");
+            assertThat(scrape.value("held_age_seconds", "lock", "flyway")).isGreaterThan(5);
+            // The leak has passed its limit of 5 s, of which a single sample would show nothing.
+            assertThat(demo.log())
+                    .contains("From the exporter at http://127.0.0.1:" + port)
+                    .containsPattern("flyway +77433833903597 in app +(>=)?([5-9]\\.\\d|\\d\\d|\\dm \\d+)s +OVERDUE .*"
+                            + "shared connection.*\\n +poller .* OVERDUE .* deploy ");
 
             List<ProcessHandle> started = demo.process().descendants().toList();
             demo.signal("TERM");
