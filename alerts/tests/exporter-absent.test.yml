@@ -30,8 +30,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'advisory_lock_exporter_build_info{instance="a"}', values: 1x4 stale _x59 1x4}
-      - {series: 'advisory_lock_exporter_config_last_reload_successful{instance="a"}', values: 1x4 stale _x59 1x4}
-      - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x4 stale _x59 1x4}
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x4 stale _x59 1x4}
     alert_rule_test:
       - {eval_time: 9m, alertname: AdvisoryLockExporterAbsent, exp_alerts: []}
       - eval_time: 64m
@@ -54,11 +53,9 @@ tests:
     interval: 1m
     input_series:
       - {series: 'advisory_lock_exporter_build_info{namespace="prod",job="locks",instance="a"}', values: 1x4 stale}
-      - {series: 'advisory_lock_exporter_config_last_reload_successful{namespace="prod",job="locks",instance="a"}', values: 1x4 stale}
-      - {series: 'advisory_lock_member_up{namespace="prod",job="locks",instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x4 stale}
+      - {series: 'advisory_lock_cluster_info{namespace="prod",job="locks",instance="a",db_cluster="billing"}', values: 1x4 stale}
       - {series: 'advisory_lock_exporter_build_info{namespace="prod",job="locks",instance="b"}', values: 1x1499}
-      - {series: 'advisory_lock_exporter_config_last_reload_successful{namespace="prod",job="locks",instance="b"}', values: 1x1499}
-      - {series: 'advisory_lock_member_up{namespace="prod",job="locks",instance="b",db_cluster="shop",member="pg-a:5432"}', values: 1x1499}
+      - {series: 'advisory_lock_cluster_info{namespace="prod",job="locks",instance="b",db_cluster="shop"}', values: 1x1499}
     alert_rule_test:
       - eval_time: 1440m
         alertname: AdvisoryLockExporterAbsent
@@ -80,11 +77,9 @@ tests:
     interval: 1m
     input_series:
       - {series: 'advisory_lock_exporter_build_info{instance="a"}', values: 1x4 stale}
-      - {series: 'advisory_lock_exporter_config_last_reload_successful{instance="a"}', values: 1x4 stale}
-      - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x4 stale}
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x4 stale}
       - {series: 'advisory_lock_exporter_build_info{instance="b"}', values: 1x29}
-      - {series: 'advisory_lock_exporter_config_last_reload_successful{instance="b"}', values: 1x29}
-      - {series: 'advisory_lock_member_up{instance="b",db_cluster="billing",member="pg-a:5432"}', values: _x7 1x22}
+      - {series: 'advisory_lock_cluster_info{instance="b",db_cluster="billing"}', values: _x7 1x22}
     promql_expr_test:
       - expr: *pages
         eval_time: 29m
@@ -94,9 +89,21 @@ tests:
     interval: 1m
     input_series:
       - {series: 'advisory_lock_exporter_build_info{instance="a"}', values: 1x29}
-      - {series: 'advisory_lock_exporter_config_last_reload_successful{instance="a"}', values: 1x29}
-      - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x4 stale}
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x4 stale}
     promql_expr_test:
       - expr: *pages
         eval_time: 29m
+        exp_samples: []
+
+  - name: a cluster that a reload removed between two rollouts is not missed
+    interval: 1m
+    input_series:
+      - {series: 'advisory_lock_exporter_build_info{instance="a"}', values: 1x4 stale}
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x4 stale}
+      - {series: 'advisory_lock_exporter_build_info{instance="b"}', values: _x4 1x15 stale}
+      - {series: 'advisory_lock_cluster_info{instance="b",db_cluster="billing"}', values: _x4 1x5 stale}
+      - {series: 'advisory_lock_exporter_build_info{instance="c"}', values: _x19 1x30}
+    promql_expr_test:
+      - expr: *pages
+        eval_time: 49m
         exp_samples: []

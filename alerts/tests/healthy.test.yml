@@ -7,6 +7,8 @@ tests:
     interval: 1m
     input_series:
       - &exporter {series: advisory_lock_exporter_build_info, values: 1x300}
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x59}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x59}
       - {series: 'advisory_lock_member_primary{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x59}
       - {series: 'advisory_lock_min_holders{instance="a",db_cluster="billing",lock="scheduler"}', values: 1x59}
@@ -27,6 +29,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="job",kind="job",severity="critical"}', values: 1x300}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x59}
       - {series: 'advisory_lock_hold_limit_seconds{instance="a",db_cluster="billing",lock="job"}', values: 3600x59}
       - {series: 'advisory_lock_holders{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 1x59}
@@ -37,6 +41,7 @@ tests:
       - {series: 'advisory_lock_wait_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 3x59}
       - {series: 'advisory_lock_overdue_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 0x59}
       - {series: 'advisory_lock_blocked_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 2x59}
+      - {series: 'advisory_lock_member_max_connections{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 100x59}
     promql_expr_test:
       - expr: *pages
         eval_time: 59m
@@ -46,6 +51,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="unnamed",kind="job",severity="warning"}', values: 1x300}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x89}
       - {series: 'advisory_lock_hold_limit_seconds{instance="a",db_cluster="billing",lock="unnamed"}', values: 3600x89}
       - {series: 'advisory_lock_holders{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 1x89}
@@ -61,6 +68,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="unnamed",kind="job",severity="warning"}', values: 1x300}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x9}
       - {series: 'advisory_lock_hold_limit_seconds{instance="a",db_cluster="billing",lock="unnamed"}', values: 3600x9}
       - {series: 'advisory_lock_holders{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 1 0x8}
@@ -77,6 +86,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="nightly",kind="job",severity="critical"}', values: 1x300}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x19}
       - {series: 'advisory_lock_holders{instance="a",db_cluster="billing",member="pg-a:5432",lock="nightly"}', values: 2x19}
       - {series: 'advisory_lock_duplicated_keys{instance="a",db_cluster="billing",lock="nightly"}', values: 0x19}
@@ -95,6 +106,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="shop"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="shop",lock="unnamed",kind="job",severity="warning"}', values: 1x300}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="shop",member="db:3306"}', values: 1x19}
       - {series: 'advisory_lock_hold_limit_seconds{instance="a",db_cluster="shop",lock="unnamed"}', values: 3600x19}
       - {series: 'advisory_lock_holders{instance="a",db_cluster="shop",member="db:3306",lock="unnamed"}', values: 4000+50x19}
@@ -112,6 +125,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="unnamed",kind="job",severity="warning"}', values: 1x300}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x4 0x1 1x22}
       - {series: 'advisory_lock_holders{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 0x4 stale _x1 0x22}
       - {series: 'advisory_lock_interrupted_holds_total{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 0x29}

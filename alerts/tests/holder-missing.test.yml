@@ -7,6 +7,8 @@ tests:
     interval: 1m
     input_series:
       - &exporter {series: advisory_lock_exporter_build_info, values: 1x300}
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x29}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x29}
       - {series: 'advisory_lock_member_primary{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x29}
       - {series: 'advisory_lock_min_holders{instance="a",db_cluster="billing",lock="scheduler"}', values: 1x29}
@@ -23,9 +25,9 @@ tests:
               summary: Lock scheduler on billing has too few holders
               description: |-
                 0 holding, at least 1 expected. The work that it guards is probably not running.
-                - Key "666,999" in "app" on pg-a:5432 was held by session 4711, user "billing", application "worker", client 10.0.0.7
+                - Key "666,999" on pg-a:5432 was held by session 4711, first seen as application "worker"
               runbook_url: docs/runbook.md#advisorylockholdermissing
-      - {eval_time: 21m, alertname: AdvisoryLockHolderMissing, exp_alerts: []}
+      - {eval_time: 19m, alertname: AdvisoryLockHolderMissing, exp_alerts: []}
     promql_expr_test:
       - expr: &pages >-
           sum without (alertstate) (count_over_time((ALERTS{alertstate="firing"} unless ALERTS{alertstate="firing"} offset 1m)[5h:1m]))
@@ -37,6 +39,10 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_cluster_info{instance="b",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x7}
+      - {series: 'advisory_lock_info{instance="b",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x7}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x7}
       - {series: 'advisory_lock_member_primary{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x7}
       - {series: 'advisory_lock_min_holders{instance="a",db_cluster="billing",lock="scheduler"}', values: 2x7}
@@ -65,6 +71,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x7}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x7}
       - {series: 'advisory_lock_member_primary{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x7}
       - {series: 'advisory_lock_min_holders{instance="a",db_cluster="billing",lock="scheduler"}', values: 2x7}
@@ -81,6 +89,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x19}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x1 0x17}
       - {series: 'advisory_lock_member_primary{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x1 stale}
       - {series: 'advisory_lock_min_holders{instance="a",db_cluster="billing",lock="scheduler"}', values: 1x19}
@@ -98,6 +108,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x19}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x1 0x17}
       - {series: 'advisory_lock_member_primary{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x1 stale}
       - {series: 'advisory_lock_min_holders{instance="a",db_cluster="billing",lock="scheduler"}', values: 1x19}
@@ -116,6 +128,8 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x13}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x13}
       - {series: 'advisory_lock_member_primary{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x13}
       - {series: 'advisory_lock_min_holders{instance="a",db_cluster="billing",lock="scheduler"}', values: 1x13}
@@ -134,6 +148,10 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_cluster_info{instance="b",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x7}
+      - {series: 'advisory_lock_info{instance="b",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x7}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x7}
       - {series: 'advisory_lock_member_primary{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x7}
       - {series: 'advisory_lock_min_holders{instance="a",db_cluster="billing",lock="scheduler"}', values: 1x7}
@@ -154,6 +172,10 @@ tests:
     interval: 1m
     input_series:
       - *exporter
+      - {series: 'advisory_lock_cluster_info{instance="a",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_cluster_info{instance="b",db_cluster="billing"}', values: 1x300}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x7}
+      - {series: 'advisory_lock_info{instance="b",db_cluster="billing",lock="scheduler",kind="leader",severity="critical"}', values: 1x7}
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x7}
       - {series: 'advisory_lock_member_primary{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x7}
       - {series: 'advisory_lock_min_holders{instance="a",db_cluster="billing",lock="scheduler"}', values: 1x7}

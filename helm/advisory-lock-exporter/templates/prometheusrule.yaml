@@ -1,9 +1,13 @@
 {{- if .Values.prometheusRule.enabled }}
 {{- $settings := .Values.prometheusRule }}
-{{- $labels := $settings.additionalRuleLabels | default dict }}
+{{- $labels := $settings.additionalRuleLabels | default dict | deepCopy }}
 {{- $disabled := $settings.disabled | default dict }}
 {{- with pick $labels "alertname" "severity" "cluster" "namespace" "db_cluster" "member" "lock" "job" }}
   {{- fail (printf "prometheusRule.additionalRuleLabels: the rules tell their alerts apart by %s, so choose another name. Use serviceMonitor.relabelings to put a cluster label on the metrics." (keys . | sortAlpha | join ", ")) }}
+{{- end }}
+{{- /* The exporter gives some alerts these labels, and its value must win. */}}
+{{- range $name, $value := pick $labels "team" "database" "key" }}
+  {{- $_ := set $labels $name (contains "{{" $value | ternary $value (printf "{{ or $labels.%s %q }}" $name $value)) }}
 {{- end }}
 {{- /* The rules are handled as data, never by tpl: their annotations are Prometheus's templates. */}}
 {{- $file := .Files.Get "files/rules.yml" | fromYaml }}
@@ -16,7 +20,10 @@
       {{- $alerts = append $alerts $rule.alert }}
       {{- $_ := set $rule "labels" (merge $rule.labels $labels) }}
       {{- with $settings.runbookBaseUrl }}
-        {{- $_ := set $rule.annotations "runbook_url" (printf "%s/%s" (trimSuffix "/" .) $rule.annotations.runbook_url) }}
+        {{- $docs := printf "%s/docs/" (trimSuffix "/" .) }}
+        {{- range $name, $text := $rule.annotations }}
+          {{- $_ := set $rule.annotations $name (replace "docs/" $docs $text) }}
+        {{- end }}
       {{- end }}
     {{- end }}
     {{- if not (get $disabled ($rule.alert | default "")) }}

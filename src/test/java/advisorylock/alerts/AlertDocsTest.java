@@ -2,6 +2,7 @@ package advisorylock.alerts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -10,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** No alert ships without its documentation and its tests. */
+/** No alert ships without its documentation and its tests, or too tangled to edit. */
 class AlertDocsTest {
     static List<String> alerts() {
         return Shipped.yaml(Shipped.RULES).findValuesAsText("alert").stream()
@@ -24,6 +25,21 @@ class AlertDocsTest {
                 .isEqualTo(alerts());
         assertThat(Shipped.find("(?m)^\\| \\[(AdvisoryLock\\w+)]", Shipped.text(Path.of("docs/alerts.md"))))
                 .isEqualTo(alerts());
+    }
+
+    @Test
+    void noExpressionIsOverTwelveLines() {
+        assertThat(Shipped.yaml(Shipped.RULES).findValuesAsText("expr"))
+                .hasSizeGreaterThanOrEqualTo(alerts().size())
+                .allSatisfy(expression -> assertThat(expression.lines()).hasSizeBetween(1, 12));
+    }
+
+    @Test
+    void noAnnotationRunsMoreThanOneQuery() {
+        assertThat(Shipped.yaml(Shipped.RULES).findValues("annotations").stream()
+                        .flatMap(JsonNode::valueStream)
+                        .map(annotation -> annotation.asText().split("\\bquery\\b", -1).length - 1))
+                .containsOnly(0, 1);
     }
 
     @ParameterizedTest

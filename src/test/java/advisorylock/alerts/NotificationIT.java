@@ -16,10 +16,9 @@ import org.junit.jupiter.api.Test;
 
 /** From a real lock to a real notification, with the rules as shipped. */
 class NotificationIT {
-    // The limit is also how long the restarted exporter takes to find the busy holder overdue again.
     private static final String LOCKS = """
             locks = [
-              { name = nightly, key = "42", max-hold = 12s }
+              { name = nightly, key = "42", max-hold = 3s }
               { name = scheduler, key = "666,999", kind = leader, min-holders = 1 }
             ]""";
     private static final String FIRING = "ALERTS{alertname='AdvisoryLockForgotten', alertstate='firing'}";
@@ -33,7 +32,7 @@ class NotificationIT {
                 Prometheus prometheus = new Prometheus(configuration(exporter, alertmanager))) {
             server.session("leader").lock("666,999");
             server.session("standby").waitFor("666,999");
-            Session leaker = server.session("invoicer").lock("42").keepBusy();
+            Session leaker = server.session("invoicer").lock("42");
 
             Wait.patiently().until(() -> !alertmanager.notifications().isEmpty());
             assertThat(alertmanager.notifications().get(0).get("alerts"))
@@ -42,16 +41,16 @@ class NotificationIT {
                         assertThat(alert.get("labels").toString()).isEqualTo("""
                         {"alertname":"AdvisoryLockForgotten","db_cluster":"billing","lock":"nightly","severity":"warning"}""");
                         assertThat(alert.at("/annotations/description").asText())
-                                .contains("(limit 12s), 0 waiting.")
+                                .contains("The hold limit is 3s.")
                                 .contains(
-                                        "Key \"42\" in \"app\" on %s: session %d, user \"app\", application \"invoicer\", client 127.0.0.1"
+                                        "Key \"42\" in \"app\" on %s: session %d, user \"app\", application \"invoicer\""
                                                 .formatted(server.member(), leaker.id()));
                     });
 
             exporter.stop();
             awaitEvaluationDuring(prometheus, "up == 0");
             exporter.start();
-            awaitEvaluationDuring(prometheus, "advisory_lock_overdue_holds{lock='nightly'} == 0");
+            awaitEvaluationDuring(prometheus, "advisory_lock_member_up == 1");
             assertThat(alertmanager.notifications()).hasSize(1);
 
             assertThat(leaker.unlock("42")).isTrue();

@@ -135,13 +135,12 @@ class QueriesIT {
         Wait.patiently()
                 .untilAsserted(() -> assertThat(
                                 TROUBLE.prometheus.api("/api/v1/alerts").get("alerts"))
-                        // Blocking joins them after a minute, and HolderBlocksSessions after five.
-                        .filteredOn(
-                                alert -> !alert.at("/labels/alertname").asText().contains("Block"))
                         .extracting(alert ->
                                 alert.at("/annotations/summary").asText().replaceAll("127.0.0.1:\\d+", "HOST"))
                         .containsExactlyInAnyOrder(
                                 "Lock nightly on billing is held past its limit",
+                                "Sessions are stuck behind lock nightly on billing",
+                                "The primary of reports is not watched",
                                 "Lock export on billing is held on two servers at once",
                                 "Lock scheduler on billing has too few holders",
                                 "Lock reindex on billing was lost in a restart or failover",
@@ -150,17 +149,17 @@ class QueriesIT {
         Wait.patiently()
                 .untilAsserted(() -> assertThat(String.join(
                                 "\n", TROUBLE.prometheus.api("/api/v1/alerts").findValuesAsText("description")))
-                        .containsOnlyOnce(
-                                "session " + TROUBLE.forgetful.id() + ", user \"app\", application \"invoicer\"")
+                        .contains("session " + TROUBLE.forgetful.id() + ", user \"app\", application \"invoicer\"")
+                        .containsOnlyOnce("application \"deploy\"")
                         .contains("2 waiting", "application \"reindexer\"", "Problem: connect.")
                         .doesNotContain("error expanding"));
     }
 
     /** Each metric exists, and each label that the text groups, joins or selects by is on one of its metrics. */
     private static void assertNamesExist(String promql) {
-        Set<String> labels = new HashSet<>(Set.of("alertname", "alertstate"));
-        for (String metric : Shipped.find("\\b((?:advisory_lock|process)_\\w+)", promql)) {
-            List<Series> all = TROUBLE.prometheus.query(metric);
+        Set<String> labels = new HashSet<>(Set.of("__name__"));
+        for (String metric : Shipped.find("\\b(advisory_lock_\\w*[a-z]\\b|advisory_lock_[^',]+(?='))", promql)) {
+            List<Series> all = TROUBLE.prometheus.query("{__name__=~'" + metric + "'}");
             assertThat(all).as(metric).isNotEmpty();
             all.forEach(series -> labels.addAll(series.labels().keySet()));
         }

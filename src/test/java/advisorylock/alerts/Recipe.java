@@ -17,6 +17,8 @@ enum Recipe {
     POSTGRES_END_HOLDER("PostgreSQL: end the holder"),
     MYSQL_WHO_HOLDS("MySQL and MariaDB: who holds it now"),
     MYSQL_END_HOLDER("MySQL and MariaDB: end the holder"),
+    CANCEL_WAITER("PostgreSQL: cancel a waiter"),
+    KEEPALIVES("PostgreSQL: notice a dead client"),
     NAME_PREPARED("PostgreSQL: name the prepared transaction"),
     ROLL_BACK_PREPARED("PostgreSQL: roll back the prepared transaction"),
     TRANSACTION_LOCK("PostgreSQL: a lock that cannot be forgotten"),

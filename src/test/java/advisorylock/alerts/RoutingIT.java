@@ -29,8 +29,16 @@ class RoutingIT {
                 .isEqualToIgnoringWhitespace(receiver);
     }
 
+    @ParameterizedTest
+    @CsvSource({"critical, payments-pager", "warning, payments-chat"})
+    void teamGetsItsOwnAlerts(String severity, String receiver) {
+        assertThat(amtool("config routes test --config.file=%s alertname=AdvisoryLockBlocking team=payments severity=%s"
+                        .formatted(Shipped.ALERTMANAGER_EXAMPLE, severity)))
+                .isEqualToIgnoringWhitespace(receiver);
+    }
+
     @Test
-    void worseAlertInhibitsTheMilderOneOnlyForTheSameLockOrMember() {
+    void worseAlertInhibitsTheMilderOneOnlyForTheSameLockKeyOrMember() {
         try (Alertmanager alertmanager = new Alertmanager()) {
             String alerts = "--alertmanager.url=http://" + alertmanager.address() + " alert ";
             List.of(
@@ -39,6 +47,10 @@ class RoutingIT {
                             "AdvisoryLockForgotten severity=warning db_cluster=billing lock=nightly",
                             "AdvisoryLockForgotten severity=warning db_cluster=shop lock=flyway",
                             "AdvisoryLockForgotten severity=warning db_cluster=billing lock=flyway namespace=staging",
+                            "AdvisoryLockBlocking severity=warning db_cluster=billing lock=unnamed database=app key=1",
+                            "AdvisoryLockForgotten db_cluster=billing lock=unnamed database=app key=1 expected=inhibited",
+                            "AdvisoryLockForgotten db_cluster=billing lock=unnamed database=app key=2",
+                            "AdvisoryLockForgotten db_cluster=billing lock=unnamed database=crm key=1",
                             "AdvisoryLockTableFilling severity=critical db_cluster=billing member=a",
                             "AdvisoryLockTableFilling severity=warning db_cluster=billing member=a expected=inhibited",
                             "AdvisoryLockTableFilling severity=warning db_cluster=billing member=b")
@@ -47,7 +59,7 @@ class RoutingIT {
             Wait.patiently()
                     .untilAsserted(() -> assertThat(Http.json(amtool(alerts + "query --inhibited --output=json")))
                             .extracting(alert -> alert.at("/labels/expected").asText())
-                            .containsExactly("inhibited", "inhibited"));
+                            .containsExactly("inhibited", "inhibited", "inhibited"));
         }
     }
 

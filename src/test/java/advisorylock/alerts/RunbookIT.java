@@ -114,6 +114,36 @@ class RunbookIT {
     }
 
     @OnServers(POSTGRESQL)
+    void cancellingTheWaiterLetsTheIndexFinishAndLeavesTheLockHeld(Launcher launcher) {
+        try (Server server = launcher.shared()) {
+            Session admin = server.admin().execute("CREATE TABLE runbook_items (id int)");
+            Session holder = server.session("migration").lock("42");
+            Session waiter = server.session("second migration").waitFor("42");
+            server.admin().blockOn("CREATE INDEX CONCURRENTLY held_up ON runbook_items (id)");
+
+            assertThat(Recipe.CANCEL_WAITER.run(admin, 4711, holder.id())).isEmpty();
+            assertThat(Recipe.CANCEL_WAITER.run(admin, 4711, waiter.id())).hasSize(1);
+
+            Wait.patiently().until(() -> Recipe.INVALID_INDEXES.run(admin).isEmpty());
+            assertThat(holder.unlock("42")).isTrue();
+            admin.execute("DROP TABLE runbook_items");
+        }
+    }
+
+    @OnServers(POSTGRESQL)
+    void keepalivesApplyToTheNextConnection(Launcher launcher) {
+        try (Server server = launcher.shared()) {
+            Session admin = server.admin();
+            Recipe.KEEPALIVES.run(admin);
+            Session next = server.session("job");
+            admin.execute("ALTER ROLE app RESET ALL");
+
+            assertThat(next.query("SHOW tcp_keepalives_idle")).isEqualTo("60");
+            assertThat(next.query("SHOW tcp_keepalives_count")).isEqualTo("6");
+        }
+    }
+
+    @OnServers(POSTGRESQL)
     void transactionLockReleasesItselfAndBoundedWaitGivesUp(Launcher launcher) {
         try (Server server = launcher.shared()) {
             Session job = server.session("job");

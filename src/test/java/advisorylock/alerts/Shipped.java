@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.yaml.snakeyaml.Yaml;
 
 /** The files under test. */
 final class Shipped {
@@ -24,7 +25,8 @@ final class Shipped {
     }
 
     static JsonNode yaml(Path file) {
-        return Unchecked.get(() -> new YAMLMapper().readTree(file.toFile()));
+        // Jackson alone would not follow anchors.
+        return new YAMLMapper().valueToTree(new Yaml().load(text(file)));
     }
 
     static List<Path> filesIn(Path directory) {

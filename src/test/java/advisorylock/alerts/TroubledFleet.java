@@ -16,14 +16,15 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Three clusters, watched by two exporter replicas and a Prometheus with the shipped rules. In {@code billing}
- * everything goes wrong at once, {@code shop} has one healthy hold, and the only server of {@code legacy} is down.
+ * Four clusters, watched by two exporter replicas and a Prometheus with the shipped rules. In {@code billing}
+ * everything goes wrong at once, {@code shop} has one healthy hold, the only server of {@code legacy} is down,
+ * and {@code reports} lists only a replica.
  */
 final class TroubledFleet {
     private static final String BILLING_LOCKS = """
             locks = [
               { name = nightly, key = "42", max-hold = 1s }
-              { name = export, key = "43" }
+              { name = export, key = "43", team = payments }
               { name = reindex, key = "44" }
               { name = scheduler, key = "666,999", kind = leader, min-holders = 1 }
             ]""";
@@ -39,13 +40,15 @@ final class TroubledFleet {
         Server standby = own(primary.standby());
         Server down = own(primary.standby());
         down.stop();
+        Server replica = own(primary.standby());
         String config = Configs.fast(
                 Configs.cluster(
                         "billing",
                         Configs.url(POSTGRESQL, primary.member(), standby.member(), down.member()),
                         BILLING_LOCKS),
                 shop.cluster("shop"),
-                down.cluster("legacy"));
+                down.cluster("legacy"),
+                replica.cluster("reports"));
         prometheus = own(new Prometheus("""
                 global: {scrape_interval: 1s, evaluation_interval: 1s}
                 rule_files: ['%s']
@@ -64,7 +67,7 @@ final class TroubledFleet {
         standby.restart();
 
         shop.session("checkout").lock("cart");
-        primary.session("exporter").lock("43");
+        primary.session("exporter").lock("43").keepBusy();
         standby.session("exporter").lock("43");
         forgetful = primary.session("invoicer")
                 .lock("42")
@@ -76,6 +79,7 @@ final class TroubledFleet {
         awaitOnBothReplicas("advisory_lock_interrupted_holds_total == 1");
         awaitOnBothReplicas("advisory_lock_duplicated_keys == 1");
         awaitOnBothReplicas("advisory_lock_overdue_waiters == 2");
+        awaitOnBothReplicas("advisory_lock_verdict_contender_age_seconds");
         awaitOnBothReplicas("advisory_lock_blocked_age_seconds > 0");
         awaitOnBothReplicas("count by (instance) (advisory_lock_key_held_age_seconds) == 4");
     }

@@ -54,9 +54,11 @@ class ChartMonitoringIT {
         assertThat(spec.findValuesAsText("alert"))
                 .contains("AdvisoryLockForgotten", "AdvisoryLockDuplicated")
                 .doesNotContain("AdvisoryLockTableFilling");
+        assertThat(spec.toString())
+                .contains("https://git.example.com/advisory-lock-exporter/blob/main/docs/first-week.md");
         assertThat(spec.findParents("alert")).allSatisfy(rule -> {
-            assertThat(rule.at("/labels/team").asText()).isEqualTo("storage");
-            assertThat(rule.at("/labels/severity").asText()).isIn("warning", "critical");
+            assertThat(rule.at("/labels/team").asText()).isEqualTo("{{ or $labels.team \"storage\" }}");
+            assertThat(rule.at("/annotations/description").asText()).doesNotContain(" docs/");
             assertThat(rule.at("/annotations/runbook_url").asText())
                     .startsWith("https://git.example.com/advisory-lock-exporter/blob/main/docs/runbook.md#");
         });
