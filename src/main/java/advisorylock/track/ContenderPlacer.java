@@ -57,7 +57,14 @@ final class ContenderPlacer {
         }
         bySession.replaceAll((id, holds) -> {
             List<HoldGroup> judged = new ArrayList<>(holds.seen().size());
-            holds.seen().forEach(group -> judged.add(judge.judge(group, queues.isEmpty() ? null : queues.get(group))));
+            for (HoldGroup group : holds.seen()) {
+                HoldJudge.Queue queue = queues.isEmpty() ? null : queues.get(group);
+                judged.add(judge.judge(
+                        group,
+                        queue,
+                        queue != null
+                                && bySession.containsKey(new SessionHolds.Id(id.slot(), Mode.SHARED, id.form()))));
+            }
             return holds.withSeen(judged);
         });
         return strays;

@@ -61,15 +61,17 @@ final class HoldJudge {
                         || (believed && timeline.lastSeenAt() - start > limit));
     }
 
-    HoldGroup judge(HoldGroup group, @Nullable Queue queue) {
+    /** A holder that also {@code sharesKeys} may pass the queue, so its waiters prove nothing about the scope. */
+    HoldGroup judge(HoldGroup group, @Nullable Queue queue, boolean sharesKeys) {
         Contention before = group.contention();
         HolderHistory history = group.history();
         int samplesWanted = before.samplesWanted() + (queue != null && before.lastWantedAt() != now ? 1 : 0);
         // The queue is fair: had a transaction's end released the key, a waiter would have got it.
         if (queue != null
                 && history.justChangedTransaction()
-                && group.mode() == Mode.EXCLUSIVE
-                && queue.waits.stream().anyMatch(TrackedWait::stayedQueued)) {
+                && !sharesKeys
+                && queue.waits.stream()
+                        .anyMatch(wait -> wait.stayedQueued() && wait.request().exact())) {
             history = history.withSessionScope();
         }
         boolean overdue = isOverdue(group, history, samplesWanted);

@@ -18,6 +18,7 @@ import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
 import advisorylock.lock.PackedKeys;
 import advisorylock.lock.Session;
+import advisorylock.lock.SessionLocks;
 import advisorylock.lock.Wait;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,6 +61,14 @@ class OverdueTest {
         member.waits = List.of();
         LongStream.range(2, 8).forEach(i -> member.sample(i * 10, inTransaction(1, i, 7)));
         assertThat(overdue()).isOne();
+    }
+
+    @Test
+    void aHolderThatAlsoSharesTheKeyCanPassTheQueueSoItsWaiterProvesNothing() {
+        SessionLocks shared = FakeMember.claim(idle(1), Mode.SHARED, new Evidence(0, Evidence.UNBOUNDED, Set.of()), 7);
+        member.waits = List.of(waiting(2, 7, Mode.SHARED, 1));
+        member.sample(0, inTransaction(1, 0, 7), shared).sample(10, inTransaction(1, 1, 7), shared);
+        assertThat(member.groups()).noneMatch(group -> group.history().sessionScoped());
     }
 
     @Test
