@@ -108,8 +108,8 @@ class MysqlLocksIT {
     void noDefaultThatADbaCanSetBlindsTheExporterOrLeavesItHoldingALock(Launcher launcher) {
         boolean mariadb = launcher.engine() == MARIADB;
         try (Server server = launcher.start()) {
-            if (mariadb) {
-                // The driver then asks for variables that MariaDB 10 lacks, and nothing says that this is MariaDB.
+            // Nothing then says that this is MariaDB. The tests' own sessions could not log in to version 10 like that.
+            if (mariadb && !server.version().startsWith("10.")) {
                 server.restart("version=8.0.30");
             }
             Session holder = server.session("billing");

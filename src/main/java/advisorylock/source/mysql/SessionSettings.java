@@ -15,10 +15,6 @@ final class SessionSettings {
     /** A global limit would silently cut off results, even that of the driver's first query. */
     static final String BEFORE_DRIVER_QUERIES = "sql_select_limit=18446744073709551615,character_set_results=utf8mb4";
 
-    /** Variables that only some servers have, with the value that each is given there. */
-    private static final Map<String, String> WHERE_PRESENT =
-            Map.of("wsrep_sync_wait", "0", "max_session_mem_used", "9223372036854775807");
-
     private SessionSettings() {}
 
     /** Returns the session's values of the wanted variables, without those that the server lacks. */
@@ -34,18 +30,18 @@ final class SessionSettings {
                     + ", time_zone = '+00:00', wait_timeout = 28800"
                     + ", lock_wait_timeout = " + timeoutSeconds
                     + ", net_write_timeout = " + timeoutSeconds
-                    + " /*M! , max_statement_time = " + timeoutMillis / 1000.0 + " */"
+                    + " /*M! , max_session_mem_used = 9223372036854775807, max_statement_time = "
+                    + timeoutMillis / 1000.0 + " */"
                     + " /*!50708 , max_execution_time = " + timeoutMillis + " */");
             // In a transaction that init_connect began, our lock on metadata_locks would outlast its query.
             statement.execute("COMMIT AND NO CHAIN NO RELEASE");
 
             Map<String, String> variables = readVariables(connection, wanted);
             List<String> assignments = new ArrayList<>();
-            WHERE_PRESENT.forEach((name, value) -> {
-                if (variables.containsKey(name)) {
-                    assignments.add(name + " = " + value);
-                }
-            });
+            // On Galera, each query would otherwise wait for replication to catch up.
+            if (variables.containsKey("wsrep_sync_wait")) {
+                assignments.add("wsrep_sync_wait = 0");
+            }
             // Where MariaDB forbids us to set the session's clock, init_connect cannot have stopped it either.
             if (variables.getOrDefault("secure_timestamp", "NO").equals("NO")) {
                 assignments.add("timestamp = DEFAULT");
@@ -59,7 +55,7 @@ final class SessionSettings {
 
     private static Map<String, String> readVariables(Connection connection, List<String> wanted) throws SQLException {
         List<String> names = new ArrayList<>(wanted);
-        names.addAll(WHERE_PRESENT.keySet());
+        names.add("wsrep_sync_wait");
         names.add("secure_timestamp");
         Map<String, String> variables = new HashMap<>();
         PerformanceSchema.query(

@@ -14,6 +14,8 @@ import advisorylock.lock.Session;
 import advisorylock.rule.Rules;
 import advisorylock.source.SampleFailure;
 import advisorylock.source.SystemClock;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Pattern;
 
 /** The product's reader on a connection of its own, without the daemon around it. */
 final class DirectReader implements AutoCloseable {
@@ -57,12 +60,16 @@ final class DirectReader implements AutoCloseable {
         return Unchecked.get(loader::load).clusters().get(0);
     }
 
-    /** An account that may read the whole Performance Schema, and so has every optional privilege. */
+    /** An account with the optional grants too, as docs/mysql.md prints them. */
     static Account fullyGranted(Server server) {
-        server.execute(
-                "CREATE USER IF NOT EXISTS reads_all IDENTIFIED BY 'secret'",
-                "GRANT SELECT ON performance_schema.* TO reads_all");
-        return new Account("reads_all", "secret");
+        Account account = new Account("reads_more", "secret");
+        server.execute("CREATE USER IF NOT EXISTS reads_more IDENTIFIED BY 'secret'");
+        String page = Unchecked.get(() -> Files.readString(Path.of("docs/mysql.md")));
+        Pattern.compile("^GRANT [^;]*", Pattern.MULTILINE)
+                .matcher(page.replace("lock_exporter", account.user()))
+                .results()
+                .forEach(grant -> server.execute(grant.group()));
+        return account;
     }
 
     /** Logs in again without telling the reader, as a proxy does that keeps its client's connection open. */

@@ -16,6 +16,7 @@ import advisorylock.harness.Launchers;
 import advisorylock.harness.OnServers;
 import advisorylock.harness.Server;
 import advisorylock.lock.Problem;
+import advisorylock.lock.Sample;
 import advisorylock.source.MemberSampler;
 import advisorylock.source.SampleFailure;
 import advisorylock.source.SystemClock;
@@ -37,7 +38,7 @@ import org.junit.jupiter.api.Test;
 class LoginsAndRemarksIT {
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
-    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(3);
+    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(4);
 
     @AfterEach
     void stopThreads() {
@@ -90,6 +91,41 @@ class LoginsAndRemarksIT {
         }
     }
 
+    /** By the greeting, the driver would ask MySQL 8 for query_cache_size, and MariaDB 10 for transaction_isolation. */
+    @OnServers({MYSQL, MARIADB})
+    void aProxyThatGreetsWithAnotherVersionDoesNoHarm(Launcher launcher) throws Exception {
+        try (Server server = launcher.shared();
+                ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Future<?> relay =
+                    threads.submit(() -> relay(proxy, server, server.engine() == MYSQL ? "5.5.30" : "10.11.19"));
+            String url = "mysql://127.0.0.1:" + proxy.getLocalPort() + "?sslmode=disable&allowPublicKeyRetrieval=true";
+            Settings.Cluster cluster = DirectReader.load(Configs.fast(Configs.cluster("db", url)));
+            server.session("cron").lock("job");
+            // For an old version the driver would encrypt the password differently, so the server must have it cached.
+            server.session(Account.MONITOR, "", "cache").terminate();
+
+            try (MemberSampler sampler = sampler(cluster)) {
+                Sample sample = sampler.sample(request(cluster));
+
+                assertThat(sample.holdCount()).isOne();
+                assertThat(sample.problems()).isEmpty();
+                assertThat(sample.server().version()).isEqualTo(server.version());
+                assertThat(relay).as("still relaying").isNotDone();
+            }
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // the copy ends when the sockets are closed
+    private long relay(ServerSocket proxy, Server server, String version) throws IOException {
+        try (Socket client = proxy.accept();
+                Socket backend = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+            String greeting = receive(backend);
+            send(client, 0, "\n" + version + greeting.substring(greeting.indexOf('\0')));
+            threads.submit(() -> backend.getInputStream().transferTo(client.getOutputStream()));
+            return client.getInputStream().transferTo(backend.getOutputStream());
+        }
+    }
+
     /** No server under test has a plugin that asks for the password in clear text, so this one only greets and asks. */
     @Test
     void aClearTextPasswordIsNeverSentWithoutTls() throws Exception {
@@ -109,16 +145,20 @@ class LoginsAndRemarksIT {
 
     private static String askForTheClearPassword(ServerSocket listener) throws IOException {
         try (Socket client = listener.accept()) {
-            DataInputStream input = new DataInputStream(client.getInputStream());
             String capabilitiesWithoutTls = "\u00df\u00f7-\2\0\u0038\0\25" + "\0".repeat(10);
             send(
                     client,
                     0,
                     "\n8.0.36\0\1\0\0\0saltsalt\0" + capabilitiesWithoutTls + "saltsaltsalt\0mysql_native_password\0");
-            input.skipNBytes(Integer.reverseBytes(input.readInt()) & 0xffffff);
+            receive(client);
             send(client, 2, "\u00femysql_clear_password\0");
-            return new String(input.readAllBytes(), ISO_8859_1);
+            return new String(client.getInputStream().readAllBytes(), ISO_8859_1);
         }
+    }
+
+    private static String receive(Socket socket) throws IOException {
+        DataInputStream input = new DataInputStream(socket.getInputStream());
+        return new String(input.readNBytes(Integer.reverseBytes(input.readInt()) & 0xffffff), ISO_8859_1);
     }
 
     private static void send(Socket client, int sequence, String packet) throws IOException {
@@ -130,10 +170,17 @@ class LoginsAndRemarksIT {
     /** Samples once, as {@code check} does, and then asks for the remarks. */
     private List<String> remarks(String cluster, int membersConfigured) throws SampleFailure {
         Settings.Cluster settings = DirectReader.load(Configs.fast(cluster));
-        try (MemberSampler sampler = new MemberSampler(
-                settings.members().get(0), new MysqlDriver(), SystemClock.INSTANCE, threads, threads)) {
-            sampler.sample(new SampleRequest(TIMEOUT, 1_000, settings.rules(), false, List.of()));
+        try (MemberSampler sampler = sampler(settings)) {
+            sampler.sample(request(settings));
             return sampler.remarks(TIMEOUT, membersConfigured);
         }
+    }
+
+    private MemberSampler sampler(Settings.Cluster cluster) {
+        return new MemberSampler(cluster.members().get(0), new MysqlDriver(), SystemClock.INSTANCE, threads, threads);
+    }
+
+    private static SampleRequest request(Settings.Cluster cluster) {
+        return new SampleRequest(TIMEOUT, 1_000, cluster.rules(), false, List.of());
     }
 }
