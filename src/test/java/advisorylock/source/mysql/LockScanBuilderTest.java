@@ -95,7 +95,7 @@ class LockScanBuilderTest {
             int limit = 1 + random.nextInt(random.nextBoolean() ? 30 : 3_000);
             Map<Long, List<Long>> ordersByThread = new HashMap<>();
             List<RawRow> rows = new ArrayList<>();
-            for (long thread = 1 + random.nextInt(20); thread > 0; thread--) {
+            for (long thread = 1L + random.nextInt(20); thread > 0; thread--) {
                 List<Long> orders = random.longs(1 + random.nextInt(random.nextInt(4) == 0 ? 3_000 : 10), 1, 200)
                         .sorted()
                         .boxed()

@@ -145,7 +145,7 @@ class LoginsAndRemarksIT {
 
     private static String askForTheClearPassword(ServerSocket listener) throws IOException {
         try (Socket client = listener.accept()) {
-            String capabilitiesWithoutTls = "\u00df\u00f7-\2\0\u0038\0\25" + "\0".repeat(10);
+            String capabilitiesWithoutTls = "\u00df\u00f7-\2\0\70\0\25" + "\0".repeat(10);
             send(
                     client,
                     0,

@@ -27,7 +27,7 @@ class ManyLocksIT {
                     .lock("wanted");
             server.session("batch").lockRange(2_000_000, 3_000);
             for (int i = 0; i < 10; i++) {
-                server.session("small").lockRange(100 * i, 5);
+                server.session("small").lockRange(100L * i, 5);
             }
             server.session("deploy").waitFor("wanted");
 

@@ -26,7 +26,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Verdicts of "refused" are checked against what GET_LOCK returned. */
-class RefusalsIT {
+class GetLockRefusalsIT {
     private static final Pattern ATTEMPT = Pattern.compile("attempt_(\\d+)");
 
     private record Call(String name, boolean granted) {}
