@@ -1,179 +1,152 @@
 package advisorylock.daemon;
 
+import advisorylock.config.Address;
 import advisorylock.config.BadValue;
 import advisorylock.config.InvalidConfiguration;
 import advisorylock.config.Settings;
 import advisorylock.config.SettingsLoader;
+import advisorylock.lock.Clock;
 import advisorylock.metrics.ExporterStatus;
+import advisorylock.source.SystemClock;
+import advisorylock.track.SamplingRounds;
 import advisorylock.web.Access;
-import advisorylock.web.Exposition;
 import advisorylock.web.WebServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The running exporter: its members, its web port, and the reloading of both. */
+/** The running exporter. It connects the parts, starts them in order, and stops them. */
 public final class Daemon implements AutoCloseable {
-    private static final long WATCH_PERIOD = TimeUnit.SECONDS.toNanos(3);
-
-    /** A refused file may be waiting for another, such as a Secret that is mounted a moment later. */
-    private static final int WATCHES_BETWEEN_RETRIES = 3;
-
     private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(2);
 
-    private final SettingsLoader loader;
-    private final Optional<FileWatch> configFile;
-    private final Threads threads = new Threads();
-    private final Fleet fleet;
+    private final String version;
+    private final Reloader reloader;
     private final WebServer web;
-    private volatile @Nullable Publisher publisher;
-    private volatile ExporterStatus status;
+    private final Threads threads;
+    private final ScheduledExecutorService filePoller;
+    private final Scheduler scheduler;
+    private final Fleet fleet;
 
-    // Guarded by this.
-    private Settings settings;
-    private List<String> refusal = List.of();
-    private String accessError = "";
-    private int watches;
+    /** Guarded by the reloader, so that old credentials never overwrite those of a reload. */
+    private List<String> credentialErrors = List.of();
 
-    /** Takes the web port, and fails if it cannot. */
+    /** Takes the web port, and fails if it cannot. A storage directory, if given, overrides the configuration's. */
     public Daemon(SettingsLoader loader, String version, @Nullable Path storageDirectory) throws InvalidConfiguration {
-        this.loader = loader;
-        configFile = loader.file().map(FileWatch::new);
-        settings = loader.load();
-        fleet = new Fleet(settings, threads, this::changed);
-        status = new ExporterStatus(version, true, Instant.now(), true);
+        this.version = version;
+        reloader = new Reloader(loader);
+        Settings settings = reloader.settings();
+        Clock clock = SystemClock.INSTANCE;
+        web = listen(settings);
+        threads = new Threads();
+        filePoller = threads.newSingle("files");
+        SamplingRounds rounds = new SamplingRounds(
+                ThreadLocalRandom.current().nextLong(),
+                settings.sampling().interval().toNanos());
+        scheduler = new Scheduler(clock, threads::runAfter, threads.newPool("sampler", 1), rounds);
+        fleet = new Fleet(settings, clock, scheduler, threads);
+    }
+
+    private static WebServer listen(Settings settings) throws InvalidConfiguration {
+        Address address = settings.web().listenAddress();
         try {
-            web = new WebServer(settings.web().listenAddress(), access(settings, null));
+            return new WebServer(address, readAccess(settings, null));
         } catch (IOException e) {
-            throw new InvalidConfiguration(
-                    List.of("cannot listen on " + settings.web().listenAddress() + " (" + e.getMessage()
-                            + "); choose another --web.listen-address"));
+            throw new InvalidConfiguration(List.of(
+                    "cannot listen on " + address + " (" + e.getMessage() + "); choose another --web.listen-address"));
         }
     }
 
-    public synchronized void start() {
-        // The first samples are taken while the rest starts.
-        fleet.follow(settings);
-        Exposition exposition = new Exposition();
-        Publisher content = new Publisher(fleet, () -> status, exposition, threads);
-        publisher = content;
-        web.start(content, exposition, threads.workers(), threads.timer(), Log::bug);
-        Log.info(
-                "listening",
-                "address",
-                web.address(),
-                "tls",
-                settings.web().tls() != null,
-                "version",
-                status.version());
-        logLoaded("configuration loaded");
-        threads.later(WATCH_PERIOD, this::watch);
-    }
-
-    private void changed() {
-        Publisher content = publisher;
-        if (content != null) {
-            content.changed();
-        }
-    }
-
-    /** A configuration that is refused leaves the running one as it is. */
-    public synchronized void reload() {
-        refusal = List.of();
-        configFile.ifPresent(FileWatch::accept);
-        tryToReload();
-    }
-
-    private void tryToReload() {
+    private static Access readAccess(Settings settings, @Nullable Access previous) throws InvalidConfiguration {
         try {
-            Settings next = loader.load();
-            if (!next.web().listenAddress().equals(settings.web().listenAddress())
-                    || (next.web().tls() == null) != (settings.web().tls() == null)) {
-                throw new InvalidConfiguration(
-                        List.of("changing web.listen-address, or turning web.tls on or off, needs a restart"));
-            }
-            web.use(access(next, web.access()));
-            settings = next;
-            fleet.follow(next);
-            refusal = List.of();
-            status = new ExporterStatus(status.version(), true, Instant.now(), true);
-            logLoaded("configuration reloaded");
-        } catch (InvalidConfiguration e) {
-            refuse(e.errors());
-        } catch (RuntimeException e) {
-            Log.bug(e);
-            refuse(List.of("the file could not be loaded because of an internal error"));
-        }
-        changed();
-    }
-
-    private void refuse(List<String> errors) {
-        if (!errors.equals(refusal)) {
-            errors.forEach(
-                    error -> Log.error("reload refused; the last good configuration keeps running", "error", error));
-        }
-        refusal = errors;
-        status = new ExporterStatus(status.version(), false, status.loadedAt(), true);
-    }
-
-    private static Access access(Settings from, @Nullable Access previous) throws InvalidConfiguration {
-        try {
-            return Access.read(from.web(), previous);
+            return Access.read(settings.web(), previous);
         } catch (BadValue e) {
             throw new InvalidConfiguration(List.of("web: " + e.getMessage()));
         }
     }
 
-    private void logLoaded(String message) {
+    public void start() {
+        // The first samples are taken while the web port starts.
+        scheduler.start();
+        web.start(fleet, this::status, threads.newPool("web", 2), threads.timer(), Log::bug);
         Log.info(
-                message,
-                "clusters",
-                settings.clusters().size(),
-                "members",
-                settings.memberCount(),
-                "rules",
-                settings.ruleCount());
-        if (settings.clusters().isEmpty()) {
-            Log.warn("the list of clusters is empty, so nothing is sampled");
-        }
+                "listening",
+                "address",
+                address(),
+                "tls",
+                reloader.settings().web().tls() != null,
+                "version",
+                version);
+        reloader.logSettings("configuration loaded");
+        pollFilesAfter(Reloader.POLL_PERIOD);
     }
 
-    private synchronized void watch() {
+    /** With the port that was picked, if the configured one is 0. */
+    public Address address() {
+        return web.address();
+    }
+
+    private ExporterStatus status() {
+        Reloader.Status reload = reloader.status();
+        return new ExporterStatus(version, reload.lastReloadSuccessful(), reload.loadedAt(), true);
+    }
+
+    /** A configuration that is refused leaves the running one as it is. */
+    public void reload() {
+        reloader.reload(this::apply);
+    }
+
+    private void apply(Settings next) throws InvalidConfiguration {
+        web.use(readAccess(next, web.access()));
+        fleet.configure(next);
+    }
+
+    private void pollFilesAfter(Duration delay) {
+        Future<?> unused =
+                filePoller.schedule(Threads.loggingBugs(this::pollFiles), delay.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    private void pollFiles() {
+        Duration delay = Reloader.POLL_PERIOD;
         try {
-            if (configFile.map(FileWatch::hasSettledAfterChange).orElse(false)) {
-                reload();
-            } else if (!refusal.isEmpty()
-                    && !configFile.map(FileWatch::isChanging).orElse(false)
-                    && ++watches % WATCHES_BETWEEN_RETRIES == 0) {
-                tryToReload();
-            }
-            rotateWebCredentials();
+            delay = reloader.poll(this::apply);
+            rereadWebCredentials();
         } finally {
-            threads.later(WATCH_PERIOD, this::watch);
+            pollFilesAfter(delay);
         }
     }
 
-    private void rotateWebCredentials() {
-        try {
-            web.use(access(settings, web.access()));
-            accessError = "";
-        } catch (InvalidConfiguration e) {
-            if (!e.errors().get(0).equals(accessError)) {
-                accessError = e.errors().get(0);
-                Log.error("the web port keeps its last good certificate and token", "error", accessError);
+    private void rereadWebCredentials() {
+        synchronized (reloader) {
+            try {
+                web.use(readAccess(reloader.settings(), web.access()));
+                credentialErrors = List.of();
+            } catch (InvalidConfiguration e) {
+                if (!e.errors().equals(credentialErrors)) {
+                    Log.error(
+                            "the web port keeps its last good certificate and token",
+                            "error",
+                            e.errors().get(0));
+                }
+                credentialErrors = e.errors();
             }
         }
     }
 
+    /** Returns within a few seconds, even if a server or a client is frozen. */
     @Override
     public void close() {
         Log.info("stopping");
-        threads.workers().execute(web::close);
-        fleet.close(SHUTDOWN_PATIENCE);
+        CompletableFuture.allOf(CompletableFuture.runAsync(web::close, scheduler::runOnce), fleet.close())
+                .exceptionally(fault -> null)
+                .completeOnTimeout(null, SHUTDOWN_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+        threads.close();
     }
 }

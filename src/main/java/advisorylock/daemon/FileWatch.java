@@ -20,6 +20,7 @@ final class FileWatch {
     private final Path file;
     private long accepted;
     private long lastSeen;
+    private boolean settling;
 
     /** Made before the file is first read, so that no change slips between. */
     FileWatch(Path file) {
@@ -27,23 +28,22 @@ final class FileWatch {
         accept();
     }
 
-    /** True once for each change, when two calls running have seen the same: a file half written must not be loaded. */
-    boolean hasSettledAfterChange() {
+    void look() {
         long now = checksum();
-        boolean settled = now == lastSeen && now != accepted;
+        settling = now != lastSeen && now != accepted;
         lastSeen = now;
-        if (settled) {
-            accepted = now;
-        }
-        return settled;
     }
 
-    /** Whether the latest look found a change that has yet to settle. */
-    boolean isChanging() {
+    /** Whether the latest look found a content that the one before had not. */
+    boolean isSettling() {
+        return settling;
+    }
+
+    boolean hasChanged() {
         return lastSeen != accepted;
     }
 
-    /** The file is about to be read for another reason. */
+    /** The file is about to be read. */
     void accept() {
         accepted = checksum();
         lastSeen = accepted;

@@ -2,96 +2,123 @@ package advisorylock.daemon;
 
 import advisorylock.config.Endpoint;
 import advisorylock.config.Settings;
+import advisorylock.lock.Clock;
 import advisorylock.report.FleetTracker;
 import advisorylock.report.Report;
-import advisorylock.source.SystemClock;
+import advisorylock.report.TrackerState;
+import advisorylock.track.EndedHold;
 import advisorylock.track.Event;
-import java.time.Duration;
+import advisorylock.web.Content;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 
-/** The members that are being sampled. */
-final class Fleet {
-
-    /** Members take turns closely enough for one encoding of the metrics to follow them all. */
-    private static final long SPACING = TimeUnit.MILLISECONDS.toNanos(2);
-
-    /** Logging in costs far more than a sample, so new members start further apart. */
-    private static final long FIRST_SPACING = TimeUnit.MILLISECONDS.toNanos(10);
-
-    private record Id(String cluster, String member) {}
-
+/** Keeps the members that are sampled, and the tracker's list of them, in step with the configuration. */
+final class Fleet implements Content {
+    private final Clock clock;
+    private final Scheduler scheduler;
     private final Threads threads;
-    private final Runnable onChange;
-    private final long origin = SystemClock.INSTANCE.nowNanos();
     private final FleetTracker tracker;
-    private volatile Map<Id, Member> members = Map.of();
 
-    Fleet(Settings settings, Threads threads, Runnable onChange) {
-        this.tracker = new FleetTracker(settings, Runtime.getRuntime().maxMemory(), origin, this::log);
+    /** By cluster and name. Events are logged from here without the fleet's lock, so each inner map is replaced whole. */
+    private final Map<String, Map<String, Member>> members = new ConcurrentHashMap<>();
+
+    private boolean closed;
+
+    Fleet(Settings settings, Clock clock, Scheduler scheduler, Threads threads) {
+        this.clock = clock;
+        this.scheduler = scheduler;
         this.threads = threads;
-        this.onChange = onChange;
+        this.tracker = new FleetTracker(settings, Runtime.getRuntime().maxMemory(), clock.nowNanos(), this::log);
+        configure(settings);
     }
 
-    /** A member that stays keeps all that is known of it. No report shows half of the change. */
-    synchronized void follow(Settings settings) {
+    /** A member that stays keeps its connection and all that is known of it. No report shows half of the change. */
+    synchronized void configure(Settings settings) {
+        if (closed) {
+            return;
+        }
+        Map<String, Settings.Cluster> clusters =
+                settings.clusters().stream().collect(Collectors.toMap(Settings.Cluster::name, cluster -> cluster));
+        members.keySet().stream()
+                .filter(name -> !clusters.containsKey(name))
+                .toList()
+                .forEach(this::removeCluster);
         tracker.configure(settings);
-        Map<Id, Member> leaving = new HashMap<>(members);
-        Map<Id, Member> next = new LinkedHashMap<>();
+        scheduler.setInterval(settings.sampling().interval().toNanos());
         List<Member> joining = new ArrayList<>();
-        for (Settings.Cluster cluster : settings.clusters()) {
-            tracker.setMembers(
-                    cluster.name(),
-                    cluster.members().stream().map(Endpoint::name).toList(),
-                    SystemClock.INSTANCE.nowNanos());
-            for (Endpoint endpoint : cluster.members()) {
-                Id id = new Id(cluster.name(), endpoint.name());
-                Member.Plan plan = new Member.Plan(settings, endpoint, next.size() * SPACING);
-                Member member = leaving.remove(id);
-                if (member == null) {
-                    member = new Member(cluster.name(), plan, tracker, threads, onChange);
-                    joining.add(member);
-                } else {
-                    member.follow(plan);
-                }
-                next.put(id, member);
+        settings.clusters().forEach(cluster -> joining.addAll(setMembers(cluster.name(), cluster.members())));
+        scheduler.add(joining);
+    }
+
+    /** Returns the new members, which are not scheduled yet. */
+    private List<Member> setMembers(String cluster, List<Endpoint> endpoints) {
+        Map<String, Member> leaving = new LinkedHashMap<>(members.getOrDefault(cluster, Map.of()));
+        Map<String, Member> next = new LinkedHashMap<>();
+        List<Member> joining = new ArrayList<>();
+        for (Endpoint endpoint : endpoints) {
+            Member member = leaving.remove(endpoint.name());
+            if (member == null) {
+                member = new Member(cluster, endpoint, tracker, clock, threads.newSource(endpoint));
+                joining.add(member);
             }
+            member.setEndpoint(endpoint);
+            next.put(endpoint.name(), member);
         }
-        members = next;
-        long spacing = Math.min(FIRST_SPACING, settings.sampling().interval().toNanos() / Math.max(1, joining.size()));
-        for (int i = 0; i < joining.size(); i++) {
-            joining.get(i).start(i * spacing);
-        }
-        leaving.values().forEach(member -> threads.workers().execute(member::close));
+        leaving.values().forEach(this::retire);
+        tracker.setMembers(cluster, List.copyOf(next.keySet()), clock.nowNanos());
+        members.put(cluster, next);
+        return joining;
     }
 
-    synchronized Report report() {
-        return tracker.report(SystemClock.INSTANCE.nowNanos());
+    private void removeCluster(String cluster) {
+        members.getOrDefault(cluster, Map.of()).values().forEach(this::retire);
+        members.remove(cluster);
     }
 
-    FleetTracker tracker() {
-        return tracker;
+    private CompletableFuture<?> retire(Member member) {
+        scheduler.remove(member);
+        member.stop();
+        return CompletableFuture.runAsync(member::disconnect, scheduler::runOnce);
     }
 
     private void log(String cluster, String name, List<Event> events) {
-        Member member = members.get(new Id(cluster, name));
+        Member member = members.getOrDefault(cluster, Map.of()).get(name);
         if (member != null) {
-            member.eventLog().writeEvents(events, SystemClock.INSTANCE.nowNanos());
+            member.eventLog().writeEvents(events, clock.nowNanos());
         }
     }
 
-    /** Says goodbye to as many servers as it can in the time. */
-    synchronized void close(Duration patience) {
-        CompletableFuture.allOf(members.values().stream()
-                        .map(member -> CompletableFuture.runAsync(member::close, threads.workers()))
-                        .toArray(CompletableFuture<?>[]::new))
-                .exceptionally(fault -> null)
-                .completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
+    @Override
+    public synchronized Report report() {
+        return tracker.report(clock.nowNanos());
+    }
+
+    @Override
+    public List<EndedHold> history(String cluster, String lock, int limit) {
+        return tracker.history(cluster, lock, limit);
+    }
+
+    @Override
+    public String suggestedRules() {
+        return tracker.suggestRules(clock.nowNanos());
+    }
+
+    @Override
+    public TrackerState state() {
+        return tracker.save();
+    }
+
+    /** Stops sampling, and keeps what is known. The result completes when every connection is closed. */
+    synchronized CompletableFuture<Void> close() {
+        closed = true;
+        return CompletableFuture.allOf(members.values().stream()
+                .flatMap(cluster -> cluster.values().stream())
+                .map(this::retire)
+                .toArray(CompletableFuture<?>[]::new));
     }
 }

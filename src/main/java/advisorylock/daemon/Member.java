@@ -2,144 +2,115 @@ package advisorylock.daemon;
 
 import advisorylock.config.Endpoint;
 import advisorylock.config.SampleRequest;
-import advisorylock.config.Settings;
+import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.report.FleetTracker;
 import advisorylock.source.MemberSampler;
 import advisorylock.source.SampleFailure;
-import advisorylock.source.SystemClock;
-import advisorylock.track.SamplingRounds;
 import java.time.Instant;
 import java.util.List;
-import java.util.SplittableRandom;
-import java.util.concurrent.Future;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One member's sampling loop. An attempt waits for the database without holding any lock. */
-final class Member {
+/** Samples one member, and tells the tracker and the log. It holds no lock while it waits for the database. */
+final class Member implements Scheduler.Job {
+    private static final Problem BUG = new Problem(
+            Problem.Reason.OTHER, "the exporter failed to process a sample", "Please report the error in its log.");
 
-    /** What a reload can change. Attempts fall on {@code origin + n * interval}. */
-    record Plan(Settings settings, Endpoint endpoint, long origin) {}
-
-    private static final long SEED = new SplittableRandom().nextLong();
-
-    private final Threads threads;
-    private final Runnable onChange;
-    private final EventLog journal;
-    private final MemberSampler source;
-    private final FleetTracker tracker;
     private final String cluster;
-    private List<Problem> problems = List.of();
-    private boolean up;
+    private final String name;
+    private final FleetTracker tracker;
+    private final Clock clock;
+    private final EventLog log;
+    private final MemberSampler sampler;
+    private volatile Endpoint endpoint;
+    private List<Problem> lastProblems = List.of();
 
-    // Guarded by this.
-    private Plan plan;
+    /** Guarded by this. Once it is set, the tracker hears no more of this member. */
+    private boolean stopped;
 
-    private @Nullable Future<?> nextAttempt;
-    private boolean sampling;
-    private boolean closed;
-
-    Member(String cluster, Plan plan, FleetTracker tracker, Threads threads, Runnable onChange) {
+    Member(String cluster, Endpoint endpoint, FleetTracker tracker, Clock clock, MemberSampler sampler) {
         this.cluster = cluster;
+        this.name = endpoint.name();
+        this.endpoint = endpoint;
         this.tracker = tracker;
-        this.threads = threads;
-        this.onChange = onChange;
-        this.plan = plan;
-
-        this.source = threads.newSource(plan.endpoint);
-        this.journal = new EventLog(cluster, plan.endpoint.name(), SystemClock.INSTANCE.nowNanos());
+        this.clock = clock;
+        this.sampler = sampler;
+        this.log = new EventLog(cluster, name, clock.nowNanos());
     }
 
     EventLog eventLog() {
-        return journal;
+        return log;
     }
 
-    synchronized void start(long delay) {
-        nextAttempt = threads.after(delay, this::attempt);
+    /** The connection is kept unless the way to log in has changed. */
+    void setEndpoint(Endpoint next) {
+        endpoint = next;
     }
 
-    /** Renames the holds at once. The connection is kept unless the way to reach the member has changed. */
-    synchronized void follow(Plan next) {
-        boolean newInterval = !next.settings
-                .sampling()
-                .interval()
-                .equals(plan.settings.sampling().interval());
-        plan = next;
-
-        // Under a shorter interval the latest sample may already be too old.
-        if (newInterval && nextAttempt != null && nextAttempt.cancel(false)) {
-            start(0);
-        }
-    }
-
-    void close() {
-        synchronized (this) {
-            closed = true;
-        }
-        source.close();
-    }
-
-    private void attempt() {
-        Plan current;
-
-        synchronized (this) {
-            if (closed || sampling) {
-                return;
-            }
-            sampling = true;
-            current = plan;
-        }
-        String name = current.endpoint.name();
-        long startedAt = SystemClock.INSTANCE.nowNanos();
+    @Override
+    public boolean attempt() {
+        long startedAtNanos = clock.nowNanos();
+        Endpoint current = endpoint;
         try {
-            source.setEndpoint(current.endpoint);
-            SampleRequest request =
-                    tracker.request(cluster, name, current.endpoint.engine()).orElse(null);
-            if (request != null) {
-                Sample sample = source.sample(request);
-                tracker.recordSample(cluster, name, sample, wallClockAt(sample.finishedAtNanos()));
+            SampleRequest request = request(current).orElse(null);
+            if (request == null) {
+                return false;
             }
+            sampler.setEndpoint(current);
+            Sample sample = sampler.sample(request);
+            Instant finishedAt = wallClockAt(sample.finishedAtNanos());
+            record(() -> tracker.recordSample(cluster, name, sample, finishedAt));
+            return true;
         } catch (SampleFailure failure) {
-            if (failure.getCause() != null && !failure.problems().equals(problems)) {
-                Log.bug(failure.getCause());
-            }
-            long now = SystemClock.INSTANCE.nowNanos();
-            tracker.recordFailure(cluster, name, failure.problems(), now - startedAt, now);
-        } finally {
-            tracker.health(cluster, name).ifPresent(health -> {
-                problems = health.problems();
-                up = health.usable();
-                journal.writeHealth(health, startedAt);
-            });
-            scheduleAfter(startedAt);
+            fail(failure.problems(), failure.getCause(), startedAtNanos);
+        } catch (RuntimeException e) {
+            fail(List.of(BUG), e, startedAtNanos);
         }
-        onChange.run();
+        return false;
+    }
+
+    private synchronized Optional<SampleRequest> request(Endpoint current) {
+        return stopped ? Optional.empty() : tracker.request(cluster, name, current.engine());
+    }
+
+    private void fail(List<Problem> problems, @Nullable Throwable bug, long startedAtNanos) {
+        if (bug != null && !problems.equals(lastProblems)) {
+            Log.bug(bug);
+        }
+        long now = clock.nowNanos();
+        record(() -> tracker.recordFailure(cluster, name, problems, now - startedAtNanos, now));
+    }
+
+    private synchronized void record(Runnable outcome) {
+        if (!stopped) {
+            outcome.run();
+            tracker.health(cluster, name).ifPresent(health -> {
+                lastProblems = health.problems();
+                log.writeHealth(health, clock.nowNanos());
+            });
+        }
     }
 
     /** Reads the two clocks again if the thread was paused between them. */
-    private static Instant wallClockAt(long moment) {
+    private Instant wallClockAt(long momentNanos) {
         while (true) {
-            long before = SystemClock.INSTANCE.nowNanos();
+            long before = clock.nowNanos();
             Instant now = Instant.now();
-            if (SystemClock.INSTANCE.nowNanos() - before < TimeUnit.MILLISECONDS.toNanos(1)) {
-                return now.minusNanos(before - moment);
+            if (clock.nowNanos() - before < TimeUnit.MILLISECONDS.toNanos(1)) {
+                return now.minusNanos(before - momentNanos);
             }
         }
     }
 
-    private synchronized void scheduleAfter(long lastStart) {
-        sampling = false;
-        long interval = plan.settings.sampling().interval().toNanos();
-        long now = SystemClock.INSTANCE.nowNanos();
-        // A sample that overruns skips its turn, which eases a slow server. A failure waits a whole interval to log in
-        // again.
-        long delay = up
-                ? new SamplingRounds(SEED, interval).nextAfter(now - plan.origin) + plan.origin - now
-                : lastStart + interval - now;
-        if (!closed) {
-            start(Math.max(0, delay));
-        }
+    synchronized void stop() {
+        stopped = true;
+    }
+
+    /** May block for seconds. A sample that is under way fails at once. */
+    void disconnect() {
+        sampler.close();
     }
 }

@@ -7,9 +7,12 @@ import advisorylock.source.MemberSampler;
 import advisorylock.source.SystemClock;
 import advisorylock.source.mysql.MysqlDriver;
 import advisorylock.source.postgres.PostgresDriver;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
@@ -18,39 +21,72 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The exporter's threads. None keeps the process alive. */
-final class Threads {
+/** Makes the exporter's threads, and ends them. None keeps the process alive. */
+final class Threads implements AutoCloseable {
+    /** Longer than the longest gap at the default interval, so that the threads which each round needs stay. */
+    private static final long IDLE_SECONDS = 25;
 
-    /** Longer than the default interval, so that the threads which each round needs stay. */
-    private static final long IDLE_SECONDS = 15;
+    private final Queue<ExecutorService> executors = new ConcurrentLinkedQueue<>();
+    private final ScheduledExecutorService timer = newSingle("timer");
+    private final Executor workers = newPool("worker", 0);
 
-    /** For timers alone: nothing that runs here waits for a database. */
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, named("timer"));
-
-    /** Grows as far as it must, so that a frozen member or a stalled client holds up only its own thread. */
-    private final ExecutorService workers = new ThreadPoolExecutor(
-            0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), named("worker"));
-
-    Threads() {
-        timer.setRemoveOnCancelPolicy(true);
-    }
-
+    /** For timeouts and the scheduler's tick. Nothing that runs here may block. */
     ScheduledExecutorService timer() {
         return timer;
     }
 
+    /** For work that may hang, such as looking up a host name. */
     Executor workers() {
         return workers;
     }
 
-    /** Runs a task on a worker. */
-    Future<?> after(long nanos, Runnable task) {
-        return timer.schedule(() -> workers.execute(task), nanos, TimeUnit.NANOSECONDS);
+    /** Runs a task on the timer. */
+    void runAfter(long delayNanos, Runnable task) {
+        Future<?> unused = timer.schedule(loggingBugs(task), delayNanos, TimeUnit.NANOSECONDS);
     }
 
-    /** Runs a task on a worker. */
-    void later(long nanos, Runnable task) {
-        Future<?> unused = after(nanos, task);
+    /** An executor whose one thread starts now, so that it works even if the system refuses threads later. */
+    ScheduledExecutorService newSingle(String name) {
+        ScheduledThreadPoolExecutor executor =
+                new ScheduledThreadPoolExecutor(1, named(name), new ThreadPoolExecutor.DiscardPolicy());
+        executor.setRemoveOnCancelPolicy(true);
+        executor.prestartCoreThread();
+        executors.add(executor);
+        return executor;
+    }
+
+    /**
+     * A pool that gives each task a thread at once, or throws {@link RejectedExecutionException}. Its users bound the
+     * number of tasks. The reserved threads start now and stay.
+     */
+    Executor newPool(String name, int reservedThreads) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                reservedThreads,
+                Integer.MAX_VALUE,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new SynchronousQueue<>(),
+                named(name));
+        pool.prestartAllCoreThreads();
+        executors.add(pool);
+        return task -> {
+            try {
+                pool.execute(task);
+            } catch (OutOfMemoryError e) {
+                throw new RejectedExecutionException("the operating system refused a new thread", e);
+            }
+        };
+    }
+
+    /** A scheduled executor would hide the exception, and stop repeating the task. */
+    static Runnable loggingBugs(Runnable task) {
+        return () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error e) {
+                Log.bug(e);
+            }
+        };
     }
 
     private static ThreadFactory named(String name) {
@@ -64,7 +100,12 @@ final class Threads {
     }
 
     MemberSampler newSource(Endpoint endpoint) {
-        EngineDriver dialect = endpoint.engine() == Engine.POSTGRESQL ? new PostgresDriver() : new MysqlDriver();
-        return new MemberSampler(endpoint, dialect, SystemClock.INSTANCE, timer, workers);
+        EngineDriver driver = endpoint.engine() == Engine.POSTGRESQL ? new PostgresDriver() : new MysqlDriver();
+        return new MemberSampler(endpoint, driver, SystemClock.INSTANCE, timer, workers);
+    }
+
+    @Override
+    public void close() {
+        executors.forEach(ExecutorService::shutdownNow);
     }
 }

@@ -3,12 +3,10 @@ package advisorylock.web;
 import advisorylock.report.Report;
 import advisorylock.report.TrackerState;
 import advisorylock.track.EndedHold;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.List;
 
 /** What the web port shows. No method waits for a database. */
 public interface Content {
-
     Report report();
 
     /** Newest first. An empty cluster or lock name selects all. */
@@ -17,9 +15,4 @@ public interface Content {
     String suggestedRules();
 
     TrackerState state();
-
-    MetricSnapshots metrics();
-
-    /** The whole of {@link #metrics}, encoded. */
-    byte[] scrape(Exposition.Format format);
 }

@@ -4,20 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import advisorylock.storage.StateFormat;
-import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
-import io.prometheus.metrics.model.registry.MetricNameFilter;
-import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.IOException;
 import java.net.URLDecoder;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -25,18 +19,9 @@ import java.util.function.Supplier;
 final class Routes implements HttpHandler {
     private static final int DEFAULT_LIMIT = 100;
     private static final int MAX_LIMIT = 10_000;
-
-    /** The server copies each write into a buffer of twice its size, and keeps that for the connection. */
-    private static final int WRITE_BYTES = 32 * 1024;
-
-    /** How much of the heap may wait for slow readers before no more is built. */
-    private static final long MAX_UNSENT_BYTES = Runtime.getRuntime().maxMemory() / 16;
-
+    private static final Set<String> PROBE_PATHS = Set.of("/-/healthy", "/-/ready");
     private static final Set<String> GUARDED_PATHS =
             Set.of("/", "/metrics", "/api/v1/locks", "/api/v1/history", "/api/v1/suggest", "/api/v1/state");
-
-    /** Stands for the state, which is written while it is sent. */
-    private static final Answer STATE = new Answer(200, "application/json", new byte[0], false);
 
     private static final String LANDING_PAGE = """
             <!DOCTYPE html>
@@ -48,182 +33,154 @@ final class Routes implements HttpHandler {
             <ul>
             <li><a href="metrics">/metrics</a>: for Prometheus</li>
             <li><a href="api/v1/locks">/api/v1/locks</a>: who holds what, worst first</li>
+            <li><a href="api/v1/history">/api/v1/history</a>: troubled holds that have ended, newest first</li>
+            <li><a href="api/v1/suggest">/api/v1/suggest</a>: rules for the locks that have no name yet</li>
             <li><a href="-/healthy">/-/healthy</a> and <a href="-/ready">/-/ready</a>: for probes</li>
             </ul>
             </html>
             """;
 
-    /** A body that was {@code built} for one request stays in memory for as long as its client takes to read it. */
-    @SuppressWarnings("ArrayRecordComponent") // answers are never compared
-    private record Answer(int status, String contentType, byte[] body, boolean built) {
-        static Answer text(int status, String text) {
-            return new Answer(status, "text/plain; charset=utf-8", (text + "\n").getBytes(UTF_8), false);
-        }
+    private interface Listing {
+        byte[] encode(String cluster, String lock, int limit);
     }
 
     private final Content content;
-    private final Exposition exposition;
+    private final MetricsPage metrics;
     private final Supplier<Access> access;
-    private final Consumer<RuntimeException> errors;
+    private final Consumer<RuntimeException> bugs;
+    private final UnreadAnswers unread = new UnreadAnswers(Runtime.getRuntime().maxMemory() / 16);
 
-    /** Listings are built for each request, so few are built at once. */
-    private final Semaphore building = new Semaphore(2);
+    // Each of these takes memory while it is built or sent, so requests take turns. No kind waits for another.
+    private final Semaphore scrapeTurns = new Semaphore(1, true);
+    private final Semaphore listingTurns = new Semaphore(2, true);
+    private final Semaphore stateTurns = new Semaphore(2, true);
 
-    private final AtomicLong unsentBytes = new AtomicLong();
-
-    Routes(Content content, Exposition exposition, Supplier<Access> access, Consumer<RuntimeException> errors) {
+    Routes(Content content, MetricsPage metrics, Supplier<Access> access, Consumer<RuntimeException> bugs) {
         this.content = content;
-        this.exposition = exposition;
+        this.metrics = metrics;
         this.access = access;
-        this.errors = errors;
+        this.bugs = bugs;
     }
 
     @Override
     public void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
-            Answer answer;
+            exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
             try {
-                answer = answer(exchange);
+                route(exchange);
             } catch (RuntimeException e) {
-                errors.accept(e);
-                answer = Answer.text(500, "The exporter failed to answer; see its log.");
+                bugs.accept(e);
+                exchange.getResponseHeaders().remove("Content-Encoding");
+                Answer.text(500, "The exporter failed to answer; see its log.").sendTo(exchange);
             }
-            try {
-                send(exchange, answer);
-            } finally {
-                unsentBytes.addAndGet(answer.built ? -answer.body.length : 0);
-            }
+        } catch (InterruptedException e) {
+            throw new IOException("the request ran out of time while it waited for its turn", e);
+        } finally {
+            unread.remove(Thread.currentThread());
         }
     }
 
-    private Answer answer(HttpExchange exchange) {
+    private void route(HttpExchange exchange) throws IOException, InterruptedException {
         String path = String.valueOf(exchange.getRequestURI().getRawPath());
-        boolean probe = path.equals("/-/healthy") || path.equals("/-/ready");
-        if (!probe && !GUARDED_PATHS.contains(path)) {
-            return Answer.text(404, "Not found.");
-        }
-        if (!exchange.getRequestMethod().equals("GET")
-                && !exchange.getRequestMethod().equals("HEAD")) {
-            exchange.getResponseHeaders().set("Allow", "GET, HEAD");
-            return Answer.text(405, "Only GET and HEAD are allowed.");
-        }
-        if (probe) {
-            return Answer.text(200, "OK");
-        }
+        String method = exchange.getRequestMethod();
         Access current = access.get();
-        if (!current.acceptsCertificateOf(exchange)) {
-            // Only a new handshake can bring one, and a scraper would keep this connection for ever.
+        if (!PROBE_PATHS.contains(path) && !GUARDED_PATHS.contains(path)) {
+            Answer.text(404, "Not found.").sendTo(exchange);
+        } else if (!method.equals("GET") && !method.equals("HEAD")) {
+            exchange.getResponseHeaders().set("Allow", "GET, HEAD");
+            Answer.text(405, "Only GET and HEAD are allowed.").sendTo(exchange);
+        } else if (PROBE_PATHS.contains(path)) {
+            Answer.text(200, "OK").sendTo(exchange);
+        } else if (!current.acceptsCertificateOf(exchange)) {
+            // Only a new handshake can bring a certificate, and a scraper would keep this connection for ever.
             exchange.getResponseHeaders().set("Connection", "close");
-            return Answer.text(403, "A client certificate is required.");
-        }
-        if (!current.acceptsTokenOf(exchange)) {
+            Answer.text(403, "A client certificate is required.").sendTo(exchange);
+        } else if (!current.acceptsTokenOf(exchange)) {
             exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
-            return Answer.text(401, "A valid bearer token is required.");
+            Answer.text(401, "A valid bearer token is required.").sendTo(exchange);
+        } else if (path.equals("/api/v1/state") && method.equals("GET")) {
+            streamState(exchange);
+        } else {
+            answer(path, exchange).sendTo(exchange);
         }
+    }
+
+    private Answer answer(String path, HttpExchange exchange) throws IOException, InterruptedException {
         return switch (path) {
-            case "/metrics" -> metrics(exchange);
+            case "/metrics" -> scrape(exchange);
             case "/api/v1/locks" ->
                 listing(
-                        query(exchange),
+                        exchange,
                         (cluster, lock, limit) -> ApiJson.locks(content.report().list(cluster, lock, limit), false));
             case "/api/v1/history" ->
-                listing(
-                        query(exchange),
-                        (cluster, lock, limit) -> ApiJson.history(content.history(cluster, lock, limit)));
+                listing(exchange, (cluster, lock, limit) -> ApiJson.history(content.history(cluster, lock, limit)));
             case "/api/v1/suggest" ->
-                build(
-                        "text/plain; charset=utf-8",
-                        () -> content.suggestedRules().getBytes(UTF_8));
-            case "/api/v1/state" -> STATE;
-            default -> new Answer(200, "text/html; charset=utf-8", LANDING_PAGE.getBytes(UTF_8), false);
+                build(Answer.TEXT, () -> content.suggestedRules().getBytes(UTF_8));
+            // Only HEAD gets here.
+            case "/api/v1/state" -> new Answer(200, Answer.JSON, new byte[0]);
+            default -> new Answer(200, "text/html; charset=utf-8", LANDING_PAGE.getBytes(UTF_8));
         };
     }
 
-    private Answer metrics(HttpExchange exchange) {
-        Headers request = exchange.getRequestHeaders();
-        boolean gzip = request.getOrDefault("Accept-Encoding", List.of()).stream()
-                .anyMatch(encodings -> encodings.contains("gzip"));
-        Exposition.Format format = exposition.negotiate(request.getFirst("Accept"), gzip);
-        List<String> names = query(exchange).get("name[]");
-        String type = format.writer().getContentType();
-        Answer answer = names == null
-                ? new Answer(200, type, content.scrape(format), false)
-                : build(type, () -> Exposition.encode(only(names, content.metrics()), format));
-        if (gzip && answer.status == 200) {
-            exchange.getResponseHeaders().set("Content-Encoding", "gzip");
+    /** A scrape is never refused for the sake of clients that have stopped reading. */
+    private Answer scrape(HttpExchange exchange) throws IOException, InterruptedException {
+        scrapeTurns.acquire();
+        try {
+            unread.makeRoom();
+            return unread.add(metrics.answer(exchange));
+        } finally {
+            scrapeTurns.release();
         }
-        return answer;
     }
 
-    private static MetricSnapshots only(List<String> names, MetricSnapshots all) {
-        MetricNameFilter filter =
-                MetricNameFilter.builder().nameMustBeEqualTo(names).build();
-        return new MetricSnapshots(all.stream()
-                .filter(metric -> filter.test(metric.getMetadata().getPrometheusName()))
-                .toList());
-    }
-
-    private interface Listing {
-        byte[] encode(String cluster, String lock, int limit);
-    }
-
-    private Answer listing(Map<String, List<String>> query, Listing listing) {
+    private Answer listing(HttpExchange exchange, Listing listing) throws InterruptedException {
+        Map<String, String> query = query(exchange);
         if (!Set.of("db_cluster", "lock", "limit").containsAll(query.keySet())) {
             return Answer.text(400, "The parameters are db_cluster, lock and limit.");
         }
-        String limit = first(query, "limit");
+        String limit = query.getOrDefault("limit", "");
         if (!limit.matches("\\d{0,9}")) {
             return Answer.text(400, "limit must be a whole number; at most " + MAX_LIMIT + " locks are listed.");
         }
         int most = limit.isEmpty() ? DEFAULT_LIMIT : Math.min(MAX_LIMIT, Integer.parseInt(limit));
-        return build("application/json", () -> listing.encode(first(query, "db_cluster"), first(query, "lock"), most));
+        return build(
+                Answer.JSON,
+                () -> listing.encode(query.getOrDefault("db_cluster", ""), query.getOrDefault("lock", ""), most));
     }
 
-    private Answer build(String contentType, Supplier<byte[]> builder) {
-        building.acquireUninterruptibly();
+    private Answer build(String contentType, Supplier<byte[]> body) throws InterruptedException {
+        listingTurns.acquire();
         try {
-            if (unsentBytes.get() > MAX_UNSENT_BYTES) {
-                return Answer.text(503, "Other clients are still reading large answers; try again shortly.");
-            }
-            byte[] body = builder.get();
-            unsentBytes.addAndGet(body.length);
-            return new Answer(200, contentType, body, true);
+            return unread.isFull()
+                    ? Answer.text(503, "Other clients are still reading large answers; try again shortly.")
+                    : unread.add(new Answer(200, contentType, body.get()));
         } finally {
-            building.release();
+            listingTurns.release();
         }
     }
 
-    private static String first(Map<String, List<String>> query, String name) {
-        return query.getOrDefault(name, List.of("")).get(0);
+    private void streamState(HttpExchange exchange) throws IOException, InterruptedException {
+        stateTurns.acquire();
+        try {
+            exchange.getResponseHeaders().set("Content-Type", Answer.JSON);
+            exchange.sendResponseHeaders(200, 0);
+            StateFormat.write(content.state(), exchange.getResponseBody());
+        } finally {
+            stateTurns.release();
+        }
     }
 
-    /** The server has already refused a malformed escape. */
-    private static Map<String, List<String>> query(HttpExchange exchange) {
-        Map<String, List<String>> parameters = new HashMap<>();
+    /** A repeated parameter keeps its first value. The server has already refused a malformed escape. */
+    private static Map<String, String> query(HttpExchange exchange) {
+        Map<String, String> parameters = new HashMap<>();
         for (String pair :
                 requireNonNullElse(exchange.getRequestURI().getRawQuery(), "").split("&", -1)) {
             String[] parts = pair.split("=", 2);
             if (!pair.isEmpty()) {
-                parameters
-                        .computeIfAbsent(URLDecoder.decode(parts[0], UTF_8), name -> new ArrayList<>())
-                        .add(parts.length > 1 ? URLDecoder.decode(parts[1], UTF_8) : "");
+                parameters.putIfAbsent(
+                        URLDecoder.decode(parts[0], UTF_8), parts.length > 1 ? URLDecoder.decode(parts[1], UTF_8) : "");
             }
         }
         return parameters;
-    }
-
-    private void send(HttpExchange exchange, Answer answer) throws IOException {
-        exchange.getResponseHeaders().set("Content-Type", answer.contentType);
-        exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
-        if (answer == STATE && exchange.getRequestMethod().equals("GET")) {
-            exchange.sendResponseHeaders(answer.status, 0);
-            StateFormat.write(content.state(), exchange.getResponseBody());
-            return;
-        }
-        int length = exchange.getRequestMethod().equals("HEAD") ? 0 : answer.body.length;
-        exchange.sendResponseHeaders(answer.status, length == 0 ? -1 : length);
-        for (int sent = 0; sent < length; sent += WRITE_BYTES) {
-            exchange.getResponseBody().write(answer.body, sent, Math.min(WRITE_BYTES, length - sent));
-        }
     }
 }

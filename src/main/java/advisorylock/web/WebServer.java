@@ -1,6 +1,8 @@
 package advisorylock.web;
 
 import advisorylock.config.Address;
+import advisorylock.metrics.ExporterStatus;
+import advisorylock.metrics.MetricsCollector;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsParameters;
@@ -14,6 +16,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 
@@ -67,11 +70,12 @@ public final class WebServer implements AutoCloseable {
 
     public void start(
             Content content,
-            Exposition exposition,
+            Supplier<ExporterStatus> status,
             Executor threads,
             ScheduledExecutorService timer,
-            Consumer<RuntimeException> errors) {
-        server.createContext("/", new Routes(content, exposition, this::access, errors));
+            Consumer<RuntimeException> bugs) {
+        MetricsPage metrics = new MetricsPage(new MetricsCollector(content::report, status));
+        server.createContext("/", new Routes(content, metrics, this::access, bugs));
         server.setExecutor(exchange -> threads.execute(() -> runWithTimeLimit(exchange, timer)));
         server.start();
     }

@@ -1,0 +1,118 @@
+package advisorylock.daemon;
+
+import advisorylock.config.InvalidConfiguration;
+import advisorylock.config.Settings;
+import advisorylock.config.SettingsLoader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Loads the configuration again, on request or when its files change. A refused one leaves the last good one running. */
+final class Reloader {
+    static final Duration POLL_PERIOD = Duration.ofSeconds(5);
+
+    /** A changed file is loaded once it has stayed the same for this long, since it may be half written. */
+    private static final Duration SETTLING_TIME = Duration.ofSeconds(2);
+
+    /** A refused file may be waiting for another, such as a Secret that is mounted a moment later. */
+    private static final int POLLS_BETWEEN_RETRIES = 2;
+
+    /** Puts a configuration into effect, or throws and changes nothing. */
+    interface Target {
+        void apply(Settings next) throws InvalidConfiguration;
+    }
+
+    /** {@code loadedAt} is when the running configuration was loaded. */
+    record Status(boolean lastReloadSuccessful, Instant loadedAt) {}
+
+    private final SettingsLoader loader;
+    private final Map<Path, FileWatch> watches = new HashMap<>();
+    private volatile Settings settings;
+    private volatile Status status;
+    private List<String> errors = List.of();
+    private int pollsSinceLoad;
+
+    /** Loads the first configuration. */
+    Reloader(SettingsLoader loader) throws InvalidConfiguration {
+        this.loader = loader;
+        loader.file().ifPresent(file -> watches.put(file, new FileWatch(file)));
+        settings = loader.load();
+        status = new Status(true, Instant.now());
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    Status status() {
+        return status;
+    }
+
+    /** Logs its errors even if they are the same as last time. */
+    synchronized void reload(Target target) {
+        errors = List.of();
+        load(target);
+    }
+
+    /** Looks at the files, and reloads if need be. Returns how long to wait before the next look. */
+    synchronized Duration poll(Target target) {
+        watches.values().forEach(FileWatch::look);
+        if (watches.values().stream().anyMatch(FileWatch::isSettling)) {
+            return SETTLING_TIME;
+        }
+        if (watches.values().stream().anyMatch(FileWatch::hasChanged)) {
+            reload(target);
+        } else if (!errors.isEmpty() && ++pollsSinceLoad >= POLLS_BETWEEN_RETRIES) {
+            load(target);
+        }
+        return POLL_PERIOD;
+    }
+
+    private void load(Target target) {
+        pollsSinceLoad = 0;
+        watches.values().forEach(FileWatch::accept);
+        try {
+            Settings next = loader.load();
+            if (!next.web().listenAddress().equals(settings.web().listenAddress())
+                    || (next.web().tls() == null) != (settings.web().tls() == null)) {
+                throw new InvalidConfiguration(
+                        List.of("changing web.listen-address, or turning web.tls on or off, needs a restart"));
+            }
+            target.apply(next);
+            settings = next;
+            errors = List.of();
+            status = new Status(true, Instant.now());
+            logSettings("configuration reloaded");
+        } catch (InvalidConfiguration e) {
+            refuse(e.errors());
+        } catch (RuntimeException e) {
+            Log.bug(e);
+            refuse(List.of("the file could not be loaded because of an internal error"));
+        }
+    }
+
+    private void refuse(List<String> newErrors) {
+        status = new Status(false, status.loadedAt());
+        if (!newErrors.equals(errors)) {
+            newErrors.forEach(
+                    error -> Log.error("reload refused; the last good configuration keeps running", "error", error));
+        }
+        errors = newErrors;
+    }
+
+    void logSettings(String message) {
+        Settings loaded = settings;
+        Log.info(
+                message,
+                "clusters",
+                loaded.clusters().size(),
+                "members",
+                loaded.memberCount(),
+                "rules",
+                loaded.ruleCount());
+        loaded.warnings().forEach(warning -> Log.warn("the configuration needs a look", "warning", warning));
+    }
+}
