@@ -7,7 +7,9 @@ import advisorylock.config.Settings;
 import advisorylock.config.SettingsLoader;
 import advisorylock.lock.Clock;
 import advisorylock.metrics.ExporterStatus;
+import advisorylock.report.TrackerState;
 import advisorylock.source.SystemClock;
+import advisorylock.storage.StateFile;
 import advisorylock.track.SamplingRounds;
 import advisorylock.web.Access;
 import advisorylock.web.WebServer;
@@ -15,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -24,15 +27,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The running exporter. It connects the parts, starts them in order, and stops them. */
 public final class Daemon implements AutoCloseable {
-    private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(3);
 
     private final String version;
+    private final @Nullable Path storageDirectory;
     private final Reloader reloader;
     private final WebServer web;
     private final Threads threads;
     private final ScheduledExecutorService filePoller;
     private final Scheduler scheduler;
     private final Fleet fleet;
+    private final StateKeeper keeper;
 
     /** Guarded by the reloader, so that old credentials never overwrite those of a reload. */
     private List<String> credentialErrors = List.of();
@@ -40,17 +45,39 @@ public final class Daemon implements AutoCloseable {
     /** Takes the web port, and fails if it cannot. A storage directory, if given, overrides the configuration's. */
     public Daemon(SettingsLoader loader, String version, @Nullable Path storageDirectory) throws InvalidConfiguration {
         this.version = version;
+        this.storageDirectory = storageDirectory;
         reloader = new Reloader(loader);
         Settings settings = reloader.settings();
         Clock clock = SystemClock.INSTANCE;
-        web = listen(settings);
         threads = new Threads();
+        // The port is still closed, so the exporter neither waits for its own answer nor looks ready.
+        List<TrackerState> remembered = StateRecovery.gather(settings, stateFile(settings), threads.workers());
+        try {
+            web = listen(settings);
+        } catch (InvalidConfiguration e) {
+            threads.close();
+            throw e;
+        }
         filePoller = threads.newSingle("files");
         SamplingRounds rounds = new SamplingRounds(
                 ThreadLocalRandom.current().nextLong(),
                 settings.sampling().interval().toNanos());
         scheduler = new Scheduler(clock, threads::runAfter, threads.newPool("sampler", 1), rounds);
         fleet = new Fleet(settings, clock, scheduler, threads);
+        fleet.restore(remembered);
+        keeper = new StateKeeper(
+                fleet::state,
+                clock,
+                threads.newSingle("saver"),
+                stateFile(settings),
+                settings.sampling().interval());
+    }
+
+    private StateFile stateFile(Settings settings) {
+        return new StateFile(Optional.ofNullable(storageDirectory)
+                .or(() -> Optional.ofNullable(settings.storage().directory()))
+                .orElseGet(() -> StateFile.defaultDirectory(
+                        System.getenv(), settings.web().listenAddress().port())));
     }
 
     private static WebServer listen(Settings settings) throws InvalidConfiguration {
@@ -84,6 +111,7 @@ public final class Daemon implements AutoCloseable {
                 "version",
                 version);
         reloader.logSettings("configuration loaded");
+        keeper.start();
         pollFilesAfter(Reloader.POLL_PERIOD);
     }
 
@@ -94,7 +122,8 @@ public final class Daemon implements AutoCloseable {
 
     private ExporterStatus status() {
         Reloader.Status reload = reloader.status();
-        return new ExporterStatus(version, reload.lastReloadSuccessful(), reload.loadedAt(), true);
+        return new ExporterStatus(
+                version, reload.lastReloadSuccessful(), reload.loadedAt(), keeper.lastSaveSuccessful());
     }
 
     /** A configuration that is refused leaves the running one as it is. */
@@ -105,6 +134,7 @@ public final class Daemon implements AutoCloseable {
     private void apply(Settings next) throws InvalidConfiguration {
         web.use(readAccess(next, web.access()));
         fleet.configure(next);
+        keeper.configure(stateFile(next), next.sampling().interval());
     }
 
     private void pollFilesAfter(Duration delay) {
@@ -139,11 +169,14 @@ public final class Daemon implements AutoCloseable {
         }
     }
 
-    /** Returns within a few seconds, even if a server or a client is frozen. */
+    /** Returns within a few seconds, even if a server, a client or the disk is frozen. */
     @Override
     public void close() {
         Log.info("stopping");
-        CompletableFuture.allOf(CompletableFuture.runAsync(web::close, scheduler::runOnce), fleet.close())
+        CompletableFuture.allOf(
+                        CompletableFuture.runAsync(web::close, scheduler::runOnce),
+                        fleet.close(),
+                        keeper.saveForTheLastTime())
                 .exceptionally(fault -> null)
                 .completeOnTimeout(null, SHUTDOWN_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                 .join();

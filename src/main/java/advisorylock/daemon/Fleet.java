@@ -55,6 +55,11 @@ final class Fleet implements Content {
         scheduler.add(joining);
     }
 
+    /** Call it before sampling starts. */
+    void restore(List<TrackerState> states) {
+        tracker.restore(states, clock.nowNanos());
+    }
+
     /** Returns the new members, which are not scheduled yet. */
     private List<Member> setMembers(String cluster, List<Endpoint> endpoints) {
         Map<String, Member> leaving = new LinkedHashMap<>(members.getOrDefault(cluster, Map.of()));

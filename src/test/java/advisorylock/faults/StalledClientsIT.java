@@ -78,7 +78,8 @@ class StalledClientsIT {
             server.session("leak")
                     .lockRange(1, 10_000)
                     .execute("SELECT 1 AS " + "a".repeat(60) + (", 1 AS " + "b".repeat(60)).repeat(5));
-            String config = web.replace("clusters = []", "") + Configs.fast(server.cluster("db")) + "sampling.interval = 5s";
+            String config =
+                    web.replace("clusters = []", "") + Configs.fast(server.cluster("db")) + "sampling.interval = 5s";
             try (Exporter exporter = Planted.command(config, "-Xmx96m", "-Dsun.net.httpserver.maxRspTime=6")
                     .start()) {
                 Https client = new Https(exporter, ca.caFile(), null);

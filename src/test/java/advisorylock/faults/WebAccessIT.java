@@ -18,7 +18,8 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @Execution(ExecutionMode.CONCURRENT)
 class WebAccessIT {
-    private static final List<String> GUARDED = List.of("/", "/metrics", "/api/v1/locks");
+    private static final List<String> GUARDED =
+            List.of("/", "/metrics", "/api/v1/locks", "/api/v1/history", "/api/v1/suggest", "/api/v1/state");
 
     private final CertificateAuthority ca = new CertificateAuthority();
     private final Identity server = ca.issue("127.0.0.1");
