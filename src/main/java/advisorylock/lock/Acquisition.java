@@ -1,7 +1,5 @@
 package advisorylock.lock;
 
-import java.util.List;
-
 /**
  * One taking of a key by a session. A retake that the server reveals is a different acquisition.
  *
@@ -11,14 +9,5 @@ import java.util.List;
 public record Acquisition(Key key, long order, long instance) {
     public Acquisition(Key key) {
         this(key, 0, 0);
-    }
-
-    /** The one that its session asked for last. PostgreSQL does not say, so there it is the first. */
-    public static Acquisition newest(List<Acquisition> acquisitions) {
-        Acquisition newest = acquisitions.get(0);
-        for (int i = 1; !newest.key.isPerDatabase() && i < acquisitions.size(); i++) {
-            newest = acquisitions.get(i).order > newest.order ? acquisitions.get(i) : newest;
-        }
-        return newest;
     }
 }

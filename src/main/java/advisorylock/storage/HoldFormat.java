@@ -3,6 +3,7 @@ package advisorylock.storage;
 import advisorylock.lock.Acquisition;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Mode;
+import advisorylock.lock.PackedList;
 import advisorylock.lock.SqlText;
 import advisorylock.rule.Policy;
 import advisorylock.track.Contention;
@@ -66,7 +67,7 @@ final class HoldFormat {
 
     static HoldGroup read(JsonObject in) {
         List<Acquisition> keys = KeyFormat.read(in);
-        Acquisition newest = Acquisition.newest(keys);
+        Acquisition newest = PackedList.newest(keys);
         Engine engine = newest.key().isPerDatabase() ? Engine.POSTGRESQL : Engine.MYSQL;
         return new HoldGroup(
                 SessionFormat.read(in.object("holder"), engine),

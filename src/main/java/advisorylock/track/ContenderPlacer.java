@@ -4,7 +4,7 @@ import advisorylock.lock.Acquisition;
 import advisorylock.lock.DatabaseKey;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
-import advisorylock.lock.PackedKeys;
+import advisorylock.lock.PackedList;
 import advisorylock.lock.Session;
 import advisorylock.lock.Wait;
 import java.util.ArrayList;
@@ -97,7 +97,7 @@ final class ContenderPlacer {
         List<Acquisition> keys = group.acquisitions();
         BitSet found = new BitSet();
         for (int i = 0; keys.size() > 1 && i < keys.size(); i++) {
-            if (Arrays.binarySearch(hashes, PackedKeys.keyHash(keys, i)) >= 0) {
+            if (Arrays.binarySearch(hashes, PackedList.keyHash(keys, i)) >= 0) {
                 HoldGroup single = group.withKeys(List.of(keys.get(i)));
                 if (noteHolder(single)) {
                     into.add(single);

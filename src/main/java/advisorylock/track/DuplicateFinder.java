@@ -2,7 +2,7 @@ package advisorylock.track;
 
 import advisorylock.lock.DatabaseKey;
 import advisorylock.lock.Key;
-import advisorylock.lock.PackedKeys;
+import advisorylock.lock.PackedList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -103,7 +103,7 @@ final class DuplicateFinder {
     }
 
     private static int bit(HoldGroup group, int position, int bits) {
-        return Math.floorMod(PackedKeys.keyHash(group.acquisitions(), position), bits);
+        return Math.floorMod(PackedList.keyHash(group.acquisitions(), position), bits);
     }
 
     private void suspect(Sighting sighting) {

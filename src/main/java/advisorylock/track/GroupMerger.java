@@ -1,6 +1,6 @@
 package advisorylock.track;
 
-import advisorylock.lock.PackedKeys;
+import advisorylock.lock.PackedList;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,7 +32,7 @@ final class GroupMerger {
                 HoldGroup older = merged.get(previous);
                 merged.set(
                         previous,
-                        group.withKeys(PackedKeys.concat(older.acquisitions(), group.acquisitions()))
+                        group.withKeys(PackedList.concat(older.acquisitions(), group.acquisitions()))
                                 .withTimeline(older.timeline().mergedWith(group.timeline())));
             } else {
                 // The oldest of each name stays exact, since its age is the lock's.

@@ -5,7 +5,7 @@ import advisorylock.lock.DatabaseKey;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Mode;
-import advisorylock.lock.PackedKeys;
+import advisorylock.lock.PackedList;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
@@ -45,7 +45,7 @@ public record HoldGroup(
                 locks.session(),
                 locks.mode(),
                 acquisitions,
-                Acquisition.newest(acquisitions),
+                PackedList.newest(acquisitions),
                 policy,
                 Timeline.begin(evidence, sample, absentAt),
                 HolderHistory.begin(evidence, locks.session()),
@@ -77,14 +77,14 @@ public record HoldGroup(
 
     /** The same history for some of the keys. */
     public HoldGroup withKeys(List<Acquisition> part) {
-        Acquisition latest = part.size() == acquisitions.size() ? newest : Acquisition.newest(part);
+        Acquisition latest = part.size() == acquisitions.size() ? newest : PackedList.newest(part);
         return new HoldGroup(session, mode, part, latest, policy, timeline, history, status, contention);
     }
 
     /** The keys at these positions, or null if there are none. */
     @Nullable
     HoldGroup select(BitSet positions) {
-        return positions.isEmpty() ? null : withKeys(PackedKeys.select(acquisitions, positions));
+        return positions.isEmpty() ? null : withKeys(PackedList.select(acquisitions, positions));
     }
 
     /** The keys at all other positions, or null if there are none. */

@@ -4,7 +4,7 @@ import advisorylock.lock.Acquisition;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Identity;
 import advisorylock.lock.Key;
-import advisorylock.lock.PackedKeys;
+import advisorylock.lock.PackedList;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
@@ -76,7 +76,7 @@ final class HoldNamer {
             run.set(i);
         }
         Map<K, List<Acquisition>> parts = new LinkedHashMap<>();
-        positions.forEach((kind, its) -> parts.put(kind, PackedKeys.select(all, its)));
+        positions.forEach((kind, its) -> parts.put(kind, PackedList.select(all, its)));
         return parts;
     }
 }

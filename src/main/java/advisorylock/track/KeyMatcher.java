@@ -1,7 +1,7 @@
 package advisorylock.track;
 
 import advisorylock.lock.Acquisition;
-import advisorylock.lock.PackedKeys;
+import advisorylock.lock.PackedList;
 import java.util.BitSet;
 import java.util.List;
 
@@ -39,14 +39,14 @@ final class KeyMatcher {
 
     /** The sampled keys that no call of {@link #match} has found. */
     List<Acquisition> unmatched() {
-        return PackedKeys.select(sampled, unmatched);
+        return PackedList.select(sampled, unmatched);
     }
 
     private int slotOf(List<Acquisition> list, int index) {
         // Similar names have neighbouring hash codes, which would form long runs.
-        int mixed = PackedKeys.keyHash(list, index) * 0x9E3779B9;
+        int mixed = PackedList.keyHash(list, index) * 0x9E3779B9;
         int slot = mixed >>> Integer.numberOfLeadingZeros(slots.length - 1);
-        while (slots[slot] != 0 && !PackedKeys.areEqual(sampled, slots[slot] - 1, list, index)) {
+        while (slots[slot] != 0 && !PackedList.areEqual(sampled, slots[slot] - 1, list, index)) {
             slot = (slot + 1) & (slots.length - 1);
         }
         return slot;

@@ -12,7 +12,7 @@ public final class LockBudget {
     /** What one lock takes while it is fetched, compared and tracked. */
     private static final int POSTGRES_LOCK_BYTES = 48;
 
-    private static final int MYSQL_LOCK_BYTES = 400;
+    private static final int MYSQL_LOCK_BYTES = 320;
 
     private final long totalBytes;
     private final Map<Object, Account> borrowers = new HashMap<>();
