@@ -14,8 +14,8 @@ public enum Limit {
     MEMBERS(5_000, 0, "there are more members than the limit of %2$d; share the clusters among several exporters"),
     RULES(1_000, 0, "there are at least %d rules, and the limit is %d; cover families of keys with *"),
     NAMES_ON_MEMBERS(
-            15_000,
-            18_000,
+            25_000,
+            6_000,
             "members times lock names is %d, each with a dozen series or more, and the limit is %d; move rules into the clusters that use them, or share the clusters among several exporters");
 
     private final int max;

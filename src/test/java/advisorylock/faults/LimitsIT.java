@@ -52,7 +52,7 @@ class LimitsIT {
 
     @Test
     void aFileIsValidWithAnyHeapButASmallDaemonRefusesToReloadIt() {
-        String large = clusters(140, "") + rules(100);
+        String large = clusters(200, "") + rules(100);
         assertThat(Planted.command(large, "-Xmx48m").run("check", "--offline").exitCode())
                 .isZero();
         try (Exporter exporter = Planted.command(clusters(1, ""), "-Xmx48m").start()) {
