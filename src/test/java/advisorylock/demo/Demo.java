@@ -2,7 +2,7 @@ package advisorylock.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import advisorylock.harness.Configs;
+import advisorylock.harness.Account;
 import advisorylock.harness.Engine;
 import advisorylock.harness.Exporter;
 import advisorylock.harness.ExporterCommand;
@@ -45,10 +45,19 @@ public final class Demo {
                     return launcher.start();
                 })
                 .toList();
+        // Beside other locks, MySQL's pollers can only be placed with this optional grant.
+        servers.stream()
+                .filter(server -> !server.engine().isPostgres())
+                .forEach(server ->
+                        server.execute("GRANT SELECT (SQL_TEXT) ON performance_schema.events_statements_current TO "
+                                + Account.MONITOR.user()));
         String[] clusters = servers.stream()
                 .map(server -> server.cluster(server.engine().id(), LEADER))
                 .toArray(String[]::new);
-        String config = Configs.fast(clusters) + RULES + "web.listen-address = \"127.0.0.1:" + port + "\"\n";
+        String config = RULES + """
+                web.listen-address = "127.0.0.1:%d"
+                clusters = [%s]
+                """.formatted(port, String.join("\n", clusters));
         Exporter exporter = ExporterCommand.withConfig(config).startConfiguredFor(port);
         exporter.await(scrape -> assertThat(scrape.all("member_up")).allMatch(up -> up.value() == 1));
 

@@ -35,6 +35,7 @@ class DemoIT {
             assertThat(scrape.value("held_age_seconds", "lock", "flyway")).isGreaterThan(5);
             // The leak has passed its limit of 5 s, of which a single sample would show nothing.
             assertThat(demo.log())
+                    .doesNotContain("Warning:")
                     .contains("From the exporter at http://127.0.0.1:" + port)
                     .containsPattern("flyway +77433833903597 in app +(>=)?([5-9]\\.\\d|\\d\\d|\\dm \\d+)s +OVERDUE .*"
                             + "shared connection.*\\n +poller .* OVERDUE .* deploy ");
