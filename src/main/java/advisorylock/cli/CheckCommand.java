@@ -13,6 +13,7 @@ import picocli.CommandLine.Option;
         name = "check",
         header = "Checks the configuration and every database.",
         description = "For each member it prints what the exporter can see, and the GRANT or setting that is missing.",
+        abbreviateSynopsis = true,
         sortOptions = false)
 final class CheckCommand implements Callable<Integer> {
     private final Main program;

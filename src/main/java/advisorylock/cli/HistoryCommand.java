@@ -12,6 +12,7 @@ import picocli.CommandLine.Option;
         header = "Shows the troubled holds that have ended, newest first.",
         description = "These are the holds that were overdue, duplicated, interrupted or waited for over a minute. "
                 + "It needs a running exporter, which remembers the last 1,000.",
+        abbreviateSynopsis = true,
         sortOptions = false)
 final class HistoryCommand implements Callable<Integer> {
     private final Main program;

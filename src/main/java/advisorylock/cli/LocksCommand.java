@@ -15,6 +15,7 @@ import picocli.CommandLine.Option;
         name = "locks",
         header = "Shows who holds which lock, who wants it, and what to do.",
         description = "It asks the running exporter. If none answers, it samples the databases once and says so.",
+        abbreviateSynopsis = true,
         sortOptions = false)
 final class LocksCommand implements Callable<Integer> {
     private final Main program;

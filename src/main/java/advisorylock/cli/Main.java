@@ -37,6 +37,7 @@ import picocli.CommandLine.ScopeType;
             "  1  A member or a cluster has a problem, or no exporter answers.",
             "  2  The arguments or the configuration are wrong."
         },
+        abbreviateSynopsis = true,
         sortOptions = false)
 public final class Main implements Callable<Integer> {
     private static final String VERSION =

@@ -11,6 +11,7 @@ import picocli.CommandLine.Mixin;
         header = "Writes rules for the locks that have none.",
         description = "It prints rules to paste into the configuration, with the evidence in comments, and changes "
                 + "nothing. It needs a running exporter, and gets better the longer that has watched.",
+        abbreviateSynopsis = true,
         sortOptions = false)
 final class SuggestCommand implements Callable<Integer> {
     private final Main program;
