@@ -85,6 +85,23 @@ class CheckIT {
         }
     }
 
+    @Test
+    void memberWithMoreThanItsFirstShareOfMemoryIsSampledAgain() {
+        try (Server large = Launchers.first(MARIADB, MYSQL).start();
+                Server small = Launchers.first(POSTGRESQL).shared()) {
+            // In this heap a member is first allowed under 40,000 of MySQL's locks, though there is room for more.
+            for (int i = 0; i < 24; i++) {
+                large.session("bulk").lockRange(i * 2_000L, 2_000);
+            }
+
+            Result check = ExporterCommand.withConfig(Configs.fast(large.cluster("large"), small.cluster("small")))
+                    .env("JAVA_OPTS", "-Xmx64m")
+                    .run("check");
+
+            assertThat(check.orFail().stdout()).contains("Sees 48000 holds");
+        }
+    }
+
     private static void assertClusterProblem(ExporterCommand exporter, String reason) {
         for (Result result : List.of(exporter.run("check"), exporter.run("locks", "--direct"))) {
             assertThat(result.exitCode()).as(result.output()).isOne();
