@@ -307,9 +307,6 @@ groups:
             {{- end }}
           runbook_url: docs/runbook.md#advisorylockconfigreloadfailed
 
-  - name: advisory-lock-exporter-absent
-    interval: 1m # This rule reads a day of two small metrics.
-    rules:
       - alert: AdvisoryLockExporterAbsent
         expr: |
           group by (cluster, namespace, db_cluster, team) (
