@@ -16,7 +16,11 @@ LABEL org.opencontainers.image.title="advisory-lock-exporter" \
       org.opencontainers.image.description="Prometheus exporter for PostgreSQL advisory locks and MySQL/MariaDB user-level locks"
 COPY --from=build /build/runtime /opt/java
 COPY --from=build /build/target/advisory-lock-exporter /opt/advisory-lock-exporter
+# The saved state. Any user of the root group may write it too, as OpenShift's are.
+RUN install -d -m 770 -o 65534 -g 0 /var/lib/advisory-lock-exporter
+VOLUME /var/lib/advisory-lock-exporter
 ENV JAVA_HOME=/opt/java \
+    STATE_DIRECTORY=/var/lib/advisory-lock-exporter \
     LANG=C.UTF-8 \
     PATH=/opt/advisory-lock-exporter/bin:$PATH
 # A number, so that Kubernetes can verify runAsNonRoot.

@@ -10,8 +10,8 @@ imagePullSecrets: []
 
 # The exporter's configuration (docs/configuration.md), as YAML. Running pods reload a change.
 #
-# A path of the form /secrets/NAME/KEY is the key KEY of the existing Secret NAME, which the chart
-# then mounts. Passwords themselves are refused here, because all of this goes into a ConfigMap.
+# A path of the form /secrets/NAME/KEY is the key KEY of the existing Secret NAME. The chart
+# mounts that key. Passwords themselves are refused here, because all of this goes into a ConfigMap.
 config:
   clusters: []
   # - name: billing
@@ -20,10 +20,17 @@ config:
   #   password-file: /secrets/billing-db/password
   #   tls:
   #     ca-file: /secrets/billing-db/ca.crt
+  #   team: payments
+  # - name: shop
+  #   url-file: /secrets/shop-app/uri
   locks: []
   # - name: billing_daily_usage
   #   key: "7203517419082331145"  # always quoted: Helm rounds big numbers
   #   max-hold: 2h
+  # By default the state is saved in an emptyDir, and a new pod asks the release's other pods for theirs.
+  # storage:
+  #   path: /var/lib/advisory-lock-exporter
+  #   peers: []
   web:
     listen-address: ":10187"
     # bearer-token-file: /secrets/exporter-token/token
@@ -41,7 +48,7 @@ shards: 1
 # Pods in each shard. Each samples all of its shard's clusters; the alerts count them once.
 replicaCount: 1
 
-# The old pod stays until Prometheus has scraped the new one, so a firing alert survives a rollout.
+# The old pod stays until the new one has taken over its state, and Prometheus has scraped the new one.
 strategy:
   type: RollingUpdate
   rollingUpdate:
@@ -49,6 +56,8 @@ strategy:
     maxUnavailable: 0
 minReadySeconds: 60
 revisionHistoryLimit: 10
+# How long a pod keeps running after it is deleted or evicted, so that its successor can ask for its state.
+handoverSeconds: 30
 
 # One for each shard, when replicaCount is above 1.
 podDisruptionBudget:
@@ -75,7 +84,7 @@ readinessProbe:
   periodSeconds: 10
   timeoutSeconds: 5
   failureThreshold: 3
-# Patient, because a restart forgets the ages that the pod has observed.
+# Patient, because locks go unseen during a restart.
 livenessProbe:
   periodSeconds: 20
   timeoutSeconds: 10
@@ -99,6 +108,7 @@ securityContext:
 serviceAccount:
   create: true
   name: ""
+  # For "auth: aws-iam" on EKS: eks.amazonaws.com/role-arn
   annotations: {}
 
 service:
@@ -109,9 +119,9 @@ service:
 
 networkPolicy:
   enabled: false
-  # Peers that may reach the web port. Empty admits any.
+  # Who may reach the web port, besides the release's own pods. Empty admits anyone.
   from: []
-  # Egress rules for the databases; DNS is added to them. Empty leaves egress open.
+  # Egress rules for the databases; DNS and the release's own pods are added. Empty leaves egress open.
   egress: []
 
 serviceMonitor:
@@ -139,7 +149,7 @@ prometheusRule:
   annotations: {}
   # Alerts to leave out, such as "AdvisoryLockDuplicated: true".
   disabled: {}
-  # Labels for every alert, such as "team: storage".
+  # Labels for every alert, such as "team: storage". A team in config wins over this one.
   additionalRuleLabels: {}
   # Where your copy of this repository is browsable: each runbook_url is BASE/docs/runbook.md#...
   runbookBaseUrl: ""

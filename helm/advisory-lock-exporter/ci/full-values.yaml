@@ -1,7 +1,7 @@
 # Every setting of the exporter, and every optional object.
 config:
   sampling: {interval: 5s, timeout: 2s, max-locks: 1000000}
-  unnamed: {max-hold: 2 hours, max-wait: 1m}
+  unnamed: {max-hold: 2 hours, max-wait: 1m30s, severity: critical}
   detail: {max-keys: 0}
   known-locks: false
   clusters:
@@ -19,12 +19,28 @@ config:
     - name: shop
       url: mysql://lock_exporter@shop-db:3306?sslrootcert=/secrets/shop-ca/ca.crt
       password-file: /secrets/shop-db/password
+    - name: orders
+      url: postgresql://orders-members.db.svc/postgres
+      discovery: dns
+      replicas-only: true
+      team: orders
+      user-file: /secrets/shop-db/username
+      password-file: /secrets/shop-db/password
+    - name: search
+      url-file: /secrets/shop-db/uri
+    - name: ledger
+      url: host=ledger.example.com user=lock_exporter sslrootcert=/secrets/shop-ca/ca.crt
+      auth: aws-iam
+      aws-region: eu-west-1
   locks:
     - {name: daily_usage, key: "1234567890123456789", database: billing, max-hold: 2h, max-wait: 10m}
     - {name: que_jobs, application: "Que <Locker> & {{ co }}*", user: que, scope: transaction}
-    - {name: cache_warmer, key: warm_cache, per-member: true}
+    - {name: cache_warmer, key: warm_cache, per-member: true, severity: warning, team: shop}
     - {name: web_sessions, key: "sess_*", kind: ignore}
 replicaCount: 2
+handoverSeconds: 20
+serviceAccount:
+  annotations: {eks.amazonaws.com/role-arn: "arn:aws:iam::111122223333:role/lock-exporter"}
 log: {level: debug, format: json}
 javaOpts: -XX:MaxRAMPercentage=50
 serviceMonitor:

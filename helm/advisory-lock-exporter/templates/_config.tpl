@@ -1,18 +1,3 @@
-{{/* Refuses what the schema cannot, or could only by printing a password. */}}
-{{- define "advisory-lock-exporter.checkClusters" -}}
-{{- $seen := dict -}}
-{{- range .Values.config.clusters -}}
-  {{- $withoutUser := regexReplaceAll "[?&]user=[^&]*" .url "" -}}
-  {{- if or (hasKey . "password") (regexMatch "://.*:.*@" $withoutUser) (regexMatch "(?i)password=" .url) -}}
-    {{- fail (printf "config.clusters: %q has a password, which would be readable in a ConfigMap. Put it in a Secret and set password-file: /secrets/NAME/KEY." .name) -}}
-  {{- end -}}
-  {{- if hasKey $seen .name -}}
-    {{- fail (printf "config.clusters: two clusters are named %q." .name) -}}
-  {{- end -}}
-  {{- $_ := set $seen .name true -}}
-{{- end -}}
-{{- end -}}
-
 {{/* The "name" and "key" of the Secret behind a path, as YAML; nothing for a path outside /secrets. */}}
 {{- define "advisory-lock-exporter.secretAt" -}}
 {{- if hasPrefix "/secrets/" . -}}
@@ -23,12 +8,12 @@
 {{- end -}}
 {{- end -}}
 
-{{/* The names of the Secrets that a configuration reads, as a JSON array. */}}
+{{/* The keys that a configuration reads, by the name of their Secret, as a JSON object of arrays. */}}
 {{- define "advisory-lock-exporter.secretsOf" -}}
-{{- $names := dict -}}
+{{- $keys := dict -}}
 {{- range append .clusters .web -}}
-  {{- /* A URL names files too, as in ?sslrootcert=/secrets/db/ca.crt. */ -}}
-  {{- $paths := regexSplit "[&=]" (.url | default "") -1 -}}
+  {{- /* A connection string names files too, as in ?sslrootcert=/secrets/db/ca.crt. */ -}}
+  {{- $paths := regexSplit "[&= ']" (.url | default "") -1 -}}
   {{- range $setting, $value := merge dict . (.tls | default dict) -}}
     {{- if hasSuffix "-file" $setting -}}
       {{- $paths = append $paths $value -}}
@@ -36,22 +21,33 @@
   {{- end -}}
   {{- range $paths -}}
     {{- with include "advisory-lock-exporter.secretAt" . | fromYaml -}}
-      {{- $_ := set $names .name true -}}
+      {{- $_ := set $keys .name (append (get $keys .name | default list) .key | uniq | sortAlpha) -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}
-{{- keys $names | sortAlpha | toJson -}}
+{{- toJson $keys -}}
+{{- end -}}
+
+{{/* The storage settings, as JSON: the pod's emptyDir, and every pod of the release as a peer, unless the values say otherwise. */}}
+{{- define "advisory-lock-exporter.storage" -}}
+{{- $host := printf "%s.%s.svc" (include "advisory-lock-exporter.peersName" .) (include "advisory-lock-exporter.namespace" .) -}}
+{{- $peers := printf "%s://%s:%s" (include "advisory-lock-exporter.scheme" .) $host (include "advisory-lock-exporter.port" .) -}}
+{{- $storage := dict "path" "/var/lib/advisory-lock-exporter" "peers" (list $peers) -}}
+{{- range $setting, $value := .Values.config.storage -}}
+  {{- $_ := set $storage $setting $value -}}
+{{- end -}}
+{{- toJson $storage -}}
 {{- end -}}
 
 {{/*
 The shards, as a JSON array of {name, labels, config}.
 
 A cluster goes to the shard whose number hashes highest with the cluster's name. Unlike a remainder,
-this moves only the new shard's share when one is added, and a cluster that moves loses its ages.
+this moves only the new shard's share when one is added, and a cluster that moves may lose its ages.
 Shard 0 has no suffix and always has its label, so its pods also outlive a change of "shards".
 */}}
 {{- define "advisory-lock-exporter.shards" -}}
-{{- include "advisory-lock-exporter.checkClusters" . -}}
+{{- include "advisory-lock-exporter.checkConfig" . -}}
 {{- $fullname := include "advisory-lock-exporter.fullname" . -}}
 {{- $shards := list -}}
 {{- range $number := until (int .Values.shards) -}}
@@ -59,6 +55,7 @@ Shard 0 has no suffix and always has its label, so its pods also outlive a chang
   {{- $labels := include "advisory-lock-exporter.selectorLabels" $ | fromYaml -}}
   {{- $_ := set $labels "advisory-lock-exporter/shard" (toString $number) -}}
   {{- $config := set (omit $.Values.config "clusters") "clusters" list -}}
+  {{- $_ := set $config "storage" (include "advisory-lock-exporter.storage" $ | fromJson) -}}
   {{- $shards = append $shards (dict "name" $name "labels" $labels "config" $config) -}}
 {{- end -}}
 {{- range $cluster := .Values.config.clusters -}}

@@ -8,6 +8,10 @@
 {{- .Values.fullnameOverride | default $full | trunc 63 | trimSuffix "-" -}}
 {{- end -}}
 
+{{- define "advisory-lock-exporter.peersName" -}}
+{{- include "advisory-lock-exporter.fullname" . | trunc 57 | trimSuffix "-" }}-peers
+{{- end -}}
+
 {{- define "advisory-lock-exporter.namespace" -}}
 {{- .Values.namespaceOverride | default .Release.Namespace -}}
 {{- end -}}

@@ -3,10 +3,15 @@
 {{- $root := .root -}}
 {{- $values := .root.Values -}}
 {{- $shard := .shard -}}
-{{- $secrets := include "advisory-lock-exporter.secretsOf" $shard.config | fromJsonArray -}}
+{{- $secrets := include "advisory-lock-exporter.secretsOf" $shard.config | fromJson -}}
+{{- $secretNames := keys $secrets | sortAlpha -}}
+{{- /* Recreate starts no successor until this pod has gone, so nobody would ask it. */ -}}
+{{- $recreate := eq (dig "type" "" ($values.strategy | default dict)) "Recreate" -}}
+{{- $handover := $recreate | ternary 0 (int $values.handoverSeconds) -}}
 serviceAccountName: {{ include "advisory-lock-exporter.serviceAccountName" $root | quote }}
 automountServiceAccountToken: false
 enableServiceLinks: false
+terminationGracePeriodSeconds: {{ add $handover 30 }}
 securityContext:
   {{- toYaml $values.podSecurityContext | nindent 2 }}
 {{- range $field := list "imagePullSecrets" "initContainers" "nodeSelector" "tolerations" "affinity" "priorityClassName" "dnsConfig" "hostAliases" }}
@@ -45,6 +50,11 @@ containers:
       {{- toYaml . | nindent 6 }}
     {{- end }}
     {{- end }}
+    {{- with $handover }}
+    lifecycle:
+      preStop:
+        exec: {command: [sleep, {{ quote . }}]}
+    {{- end }}
     resources:
       {{- toYaml $values.resources | nindent 6 }}
     securityContext:
@@ -55,7 +65,9 @@ containers:
       - name: config
         mountPath: /etc/advisory-lock-exporter
         readOnly: true
-      {{- range $index, $secret := $secrets }}
+      - name: exporter-state
+        mountPath: /var/lib/advisory-lock-exporter
+      {{- range $index, $secret := $secretNames }}
       - name: secret-{{ $index }}
         mountPath: /secrets/{{ $secret }}
         readOnly: true
@@ -70,10 +82,18 @@ volumes:
   - name: config
     configMap:
       name: {{ quote $shard.name }}
-  {{- range $index, $secret := $secrets }}
+  - name: exporter-state
+    emptyDir: {}
+  {{- range $index, $secret := $secretNames }}
   - name: secret-{{ $index }}
     secret:
       secretName: {{ quote $secret }}
+      {{- /* A missing Secret or key then costs only the cluster that needs it. */}}
+      optional: true
+      items:
+        {{- range get $secrets $secret }}
+        - {key: {{ quote . }}, path: {{ quote . }}}
+        {{- end }}
   {{- end }}
   {{- with $values.extraVolumes }}
   {{- toYaml . | nindent 2 }}

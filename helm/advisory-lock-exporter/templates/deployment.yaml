@@ -17,7 +17,7 @@ spec:
     matchLabels:
       {{- toYaml .labels | nindent 6 }}
   template:
-    {{- /* No checksum and no chart version here: a new pod would forget the ages that the old one has seen. */}}
+    {{- /* No checksum and no chart version here: a running pod reloads its configuration. */}}
     metadata:
       labels:
         {{- merge dict .labels ($.Values.podLabels | default dict) ($.Values.commonLabels | default dict) | toYaml | nindent 8 }}

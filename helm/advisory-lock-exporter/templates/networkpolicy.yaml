@@ -1,4 +1,5 @@
 {{- if .Values.networkPolicy.enabled }}
+{{- $peers := dict "podSelector" (dict "matchLabels" (include "advisory-lock-exporter.selectorLabels" . | fromYaml)) }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -13,13 +14,16 @@ spec:
         - port: {{ include "advisory-lock-exporter.port" . }}
       {{- with .Values.networkPolicy.from }}
       from:
-        {{- toYaml . | nindent 8 }}
+        {{- append . $peers | toYaml | nindent 8 }}
       {{- end }}
   {{- with .Values.networkPolicy.egress }}
   egress:
     - ports:
         - {port: 53, protocol: UDP}
         - {port: 53, protocol: TCP}
+    - to: [{{ toJson $peers }}]
+      ports:
+        - port: {{ include "advisory-lock-exporter.port" $ }}
     {{- toYaml . | nindent 4 }}
   {{- end }}
 {{- end }}

@@ -55,7 +55,7 @@ class ChartInstallIT {
         JsonNode pod = get("deployments").get(0).at("/spec/template");
         assertThat(pod.at("/spec/automountServiceAccountToken").asText()).isEqualTo("false");
 
-        helm("upgrade", "config: {clusters: [{name: billing, url: 'postgresql://pg-a/postgres'}]}");
+        helm("upgrade", "config: {clusters: [{name: billing, url: 'postgresql://me@pg-a/postgres'}]}");
         assertThat(get("configmaps").get(0).at("/data/exporter.conf").asText()).contains("billing");
         assertThat(get("deployments").get(0).at("/spec/template"))
                 .as("the pod after a change of configuration")

@@ -68,11 +68,15 @@ class ChartMonitoringIT {
     void serviceMonitorSelectsThePodsOfEveryShard() {
         Manifests manifests = Chart.render(Chart.ci("shards-values.yaml"), "serviceMonitor: {enabled: true}");
         JsonNode monitor = manifests.one("ServiceMonitor").get("spec");
-        JsonNode service = manifests.one("Service");
+        JsonNode service = manifests.named("Service", "locks-advisory-lock-exporter");
 
         assertThat(service.at("/metadata/labels").properties())
                 .containsAll(monitor.at("/selector/matchLabels").properties());
         assertThat(service.at("/spec/ports/0/name")).isEqualTo(monitor.at("/endpoints/0/port"));
+        assertThat(manifests.all("Service"))
+                .as("the Services whose pods are scraped")
+                .filteredOn(each -> each.at("/spec/ports/0/name").equals(monitor.at("/endpoints/0/port")))
+                .hasSize(1);
         assertThat(manifests.all("Deployment")).hasSize(3).allSatisfy(deployment -> {
             JsonNode pod = deployment.at("/spec/template");
             assertThat(pod.at("/metadata/labels").properties())

@@ -6,15 +6,22 @@ import advisorylock.harness.Account;
 import advisorylock.harness.CertificateAuthority;
 import advisorylock.harness.Engine;
 import advisorylock.harness.Exporter;
+import advisorylock.harness.ExporterCommand;
+import advisorylock.harness.Http;
 import advisorylock.harness.Launchers;
 import advisorylock.harness.Programs;
 import advisorylock.harness.Prometheus;
 import advisorylock.harness.Scratch;
 import advisorylock.harness.Server;
+import advisorylock.harness.Session;
 import advisorylock.harness.Wait;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The real daemon, with the arguments and files that the chart gives its pod. */
@@ -29,11 +36,14 @@ class ChartPodIT {
                     """.formatted(server.url(), Account.MONITOR.user());
             Map<String, String> rotated = Map.of("password", Account.MONITOR.password());
             Manifests installed = Chart.render(values);
-            Pod pod = new Pod(installed, installed.one("Deployment"), name -> Map.of("password", "expired"));
+            Pod pod = new Pod(installed, installed.one("Deployment"), name -> Map.of());
             server.session("billing").lock("1234567890123456789");
 
             try (Exporter exporter = pod.command().start()) {
                 exporter.await(scrape -> assertThat(scrape.problems()).containsExactly("auth"));
+
+                pod.sync(installed, name -> Map.of("password", "expired"));
+                assertThat(exporter.afterSamples(1).problems()).containsExactly("auth");
 
                 pod.sync(installed, name -> rotated);
                 exporter.await(scrape ->
@@ -47,6 +57,54 @@ class ChartPodIT {
                         assertThat(scrape.value("holders", "lock", "usage")).isOne());
             }
         }
+    }
+
+    @Test
+    void newPodTakesOverTheAgesAndAnswersTheCommandsBehindTlsAndTheToken() {
+        Map<String, String> secret = new HashMap<>(Pod.certificateSecret(new CertificateAuthority(), "locks.example"));
+        secret.putAll(Map.of("token", "scrape-token", "password", Account.MONITOR.password()));
+        int port = Scratch.freePort();
+        try (Server server = Launchers.first(Engine.POSTGRESQL).shared()) {
+            Manifests manifests = Chart.render(
+                    Chart.ci("web-tls-values.yaml"), """
+                    config:
+                      web: {listen-address: ":%d"}
+                      sampling: {interval: 250ms, timeout: 10s}
+                      unnamed: {max-hold: 1s}
+                      clusters: [{name: billing, url: "%s", user: %s, password-file: /secrets/db/password}]
+                    """.formatted(port, server.url(), Account.MONITOR.user()));
+            ExporterCommand oldPod = new Pod(manifests, manifests.one("Deployment"), name -> secret).command();
+            ExporterCommand newPod = new Pod(manifests, manifests.one("Deployment"), name -> secret).command();
+            Session busy = server.session("invoicer").lock("42").keepBusy();
+
+            try (Exporter old = oldPod.startOn(port)) {
+                double ageBefore = Wait.patiently().until(() -> ageOfFirstHold(oldPod), age -> age > 3);
+                assertThat(oldPod.run("suggest").orFail().stdout()).contains("\"42\"");
+                Instant replaced = Instant.now();
+                try (Exporter successor = newPod.start()) {
+                    String url = "--url=https://127.0.0.1:" + successor.port();
+                    double ageAfter = Wait.patiently().until(() -> ageOfFirstHold(newPod, url), age -> age >= 0);
+                    double successorsLife =
+                            Duration.between(replaced, Instant.now()).toMillis() / 1000.0;
+                    assertThat(ageAfter).as(successor.log()).isGreaterThan(Math.max(ageBefore, successorsLife));
+                }
+                busy.terminate();
+                Wait.patiently()
+                        .untilAsserted(
+                                () -> assertThat(oldPod.run("history").orFail().stdout())
+                                        .as(old.log())
+                                        .contains("invoicer"));
+            }
+        }
+    }
+
+    /** As {@code kubectl exec} runs the command. Gives -1 while no hold is listed. */
+    private static double ageOfFirstHold(ExporterCommand pod, String... flags) {
+        String[] arguments =
+                Stream.concat(Stream.of("locks", "--json"), Stream.of(flags)).toArray(String[]::new);
+        return Http.json(pod.run(arguments).stdout())
+                .at("/locks/0/held_age_seconds")
+                .asDouble(-1);
     }
 
     @Test

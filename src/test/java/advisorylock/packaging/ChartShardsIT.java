@@ -14,7 +14,7 @@ class ChartShardsIT {
     private static final String FIRST = "locks-advisory-lock-exporter";
     private static final String TWELVE = Chart.ci("shards-values.yaml");
 
-    /** Pinned, because a new hash would move clusters in an upgrade, and a cluster that moves loses its ages. */
+    /** Pinned, because a new hash would move clusters in an upgrade, and a cluster that moves may lose its ages. */
     @Test
     void eachOfTwelveClustersIsInExactlyOneOfThreeShards() {
         Manifests manifests = Chart.render(TWELVE);
@@ -43,6 +43,26 @@ class ChartShardsIT {
                 .doesNotHaveDuplicates();
         assertThat(manifests.named("Deployment", FIRST + "-shard-2").findValuesAsText("secretName"))
                 .containsExactly("invoices-db");
+    }
+
+    @Test
+    void everyShardsPodsArePeersThatTheNetworkPolicyLetsThrough() {
+        Manifests manifests = Chart.render(
+                TWELVE,
+                "networkPolicy: {enabled: true, from: [{namespaceSelector: {}}], egress: [{ports: [{port: 5432}]}]}");
+        JsonNode service = manifests.named("Service", FIRST + "-peers").get("spec");
+        JsonNode policy = manifests.one("NetworkPolicy").get("spec");
+
+        assertThat(service.get("clusterIP").asText()).isEqualTo("None");
+        assertThat(policy.at("/ingress/0/from/1/podSelector/matchLabels")).isEqualTo(service.get("selector"));
+        assertThat(policy.at("/egress/1/to/0/podSelector/matchLabels")).isEqualTo(service.get("selector"));
+        assertThat(policy.at("/egress/1/ports/0/port").asInt()).isEqualTo(10187);
+        assertThat(manifests.all("Deployment")).hasSize(3).allSatisfy(deployment -> {
+            assertThat(deployment.at("/spec/template/metadata/labels").properties())
+                    .containsAll(service.get("selector").properties());
+            assertThat(manifests.configOf(deployment).at("/storage/peers/0").asText())
+                    .isEqualTo("http://" + FIRST + "-peers.monitoring.svc:10187");
+        });
     }
 
     @Test

@@ -48,7 +48,7 @@ class ImageIT {
 
     @Test
     void runtimeHasEveryModuleThatOurCodeUses() {
-        String jar = "target/advisory-lock-exporter-" + Archive.VERSION + ".jar";
+        String jar = "target/advisory-lock-exporter/lib/advisory-lock-exporter-" + Archive.VERSION + ".jar";
         String used = Child.run(JDK + "/bin/jdeps", "--ignore-missing-deps", "--print-module-deps", jar)
                 .orFail()
                 .stdout();

@@ -37,9 +37,11 @@ final class Pod {
         return spec.at("/containers/0");
     }
 
-    /** The exporter with the container's arguments. */
+    /** The exporter with the container's arguments. The only name that it can look up is that of its peers, on loopback. */
     ExporterCommand command() {
+        Path hosts = Scratch.file("hosts", "127.0.0.1 locks-advisory-lock-exporter-peers.monitoring.svc\n");
         return ExporterCommand.withoutConfig()
+                .env("JAVA_OPTS", "-Djdk.net.hosts.file=" + hosts)
                 .flags(container()
                         .get("args")
                         .valueStream()
@@ -53,13 +55,13 @@ final class Pod {
         for (JsonNode volume : spec.get("volumes")) {
             Map<String, String> files = new HashMap<>();
             if (volume.has("secret")) {
-                files.putAll(secrets.apply(volume.at("/secret/secretName").asText()));
+                files.putAll(filesOf(volume.get("secret"), secrets));
             } else if (volume.has("configMap")) {
                 manifests
                         .named("ConfigMap", volume.at("/configMap/name").asText())
                         .get("data")
-                        .forEachEntry(
-                                (key, text) -> files.put(key, text.asText().replace("/secrets/", root + "/secrets/")));
+                        .forEachEntry((key, text) ->
+                                files.put(key, text.asText().replaceAll("/secrets/|/var/lib/", root + "$0")));
             }
             volumes.put(volume.get("name").asText(), files);
         }
@@ -70,6 +72,20 @@ final class Pod {
             Path directory = Path.of(root + mount.get("mountPath").asText());
             Unchecked.run(() -> project(directory, volumes.get(mount.get("name").asText())));
         }
+    }
+
+    private static Map<String, String> filesOf(JsonNode volume, Function<String, Map<String, String>> secrets) {
+        Map<String, String> secret = secrets.apply(volume.get("secretName").asText());
+        Map<String, String> files = new HashMap<>();
+        for (JsonNode item : volume.get("items")) {
+            String contents = secret.get(item.get("key").asText());
+            if (contents != null) {
+                files.put(item.get("path").asText(), contents);
+            } else if (!volume.path("optional").asBoolean()) {
+                throw new AssertionError("A kubelet would not start the pod without " + item);
+            }
+        }
+        return files;
     }
 
     /** Each file is a link through {@code ..data}, and an update swaps only that link. */
