@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import advisorylock.harness.Http;
+import advisorylock.harness.Programs;
+import advisorylock.harness.Scratch;
 import advisorylock.harness.Series;
 import advisorylock.harness.Wait;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -83,13 +86,14 @@ class QueriesIT {
     void twoReplicasAreNotCountedTwice() {
         assertThat(Stream.of(
                         "Unseen members",
+                        "Cluster problems",
                         "Overdue waiters",
                         "Overdue holds",
                         "Duplicated keys",
                         "Missing holders",
                         "Interrupted holds"))
                 .extracting(title -> stat(FLEET, title, ".*"))
-                .containsExactly(2.0, 2.0, 1.0, 1.0, 1.0, 1.0);
+                .containsExactly(2.0, 1.0, 2.0, 1.0, 1.0, 1.0, 1.0);
         assertThat(stat(CLUSTER, "Holds", "billing")).isEqualTo(3);
         assertThat(column(CLUSTER, "Holders, worst first", 3, "billing"))
                 .extracting(row -> row.label("key"), row -> row.label("application"), Series::value)
@@ -107,10 +111,42 @@ class QueriesIT {
                         "billing/reindex: Interrupted",
                         "billing/: Member unseen",
                         "legacy/: Member unseen",
+                        "reports/: No primary",
                         "shop/unnamed: Held");
         assertThat(states(CLUSTER, "Holders, worst first", "billing"))
                 .containsExactlyInAnyOrder(
                         "/nightly: Blocking", "/export: Duplicated", "/export: Duplicated", "/: Unseen");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void memberWithTwoProblemsIsOneRow(Dashboard dashboard) {
+        String problems =
+                dashboard.panel("Members, worst first").at("/targets/5/expr").asText();
+        String test = """
+                tests:
+                  - interval: 1m
+                    input_series:
+                      - {series: 'advisory_lock_member_problem{instance="1",db_cluster="c",member="a",reason="privilege"}', values: 1}
+                      - {series: 'advisory_lock_member_problem{instance="1",db_cluster="c",member="a",reason="truncated"}', values: 1}
+                      - {series: 'advisory_lock_member_problem{instance="2",db_cluster="c",member="a",reason="privilege"}', values: 1}
+                      - {series: 'advisory_lock_member_problem{instance="1",db_cluster="c",member="b",reason="tls"}', values: 1}
+                      - {series: 'advisory_lock_member_problem{instance="2",db_cluster="c",member="b",reason="tls"}', values: 1}
+                    promql_expr_test:
+                      - expr: %s
+                        exp_samples:
+                          - {labels: '{db_cluster="c",member="a",reason="privilege, truncated"}', value: 1}
+                          - {labels: '{db_cluster="c",member="b",reason="tls"}', value: 1}
+                """.formatted(new TextNode(Dashboard.interpolate(problems, "c")));
+
+        assertThat(Programs.run(
+                                "promtool",
+                                "test",
+                                "rules",
+                                Scratch.file("test.yml", test).toString())
+                        .orFail()
+                        .output())
+                .contains("SUCCESS");
     }
 
     @Test
@@ -125,6 +161,7 @@ class QueriesIT {
     void blindDoesNotLookLikeNoLocks() {
         assertThat(stat(CLUSTER, "Overdue holds", "shop")).isZero();
         assertThat(stat(CLUSTER, "Overdue holds", "legacy")).isEqualTo(UNKNOWN);
+        assertThat(stat(CLUSTER, "Overdue holds", "reports")).isEqualTo(UNKNOWN);
         assertThat(stat(FLEET, "Overdue holds", "shop|legacy")).isEqualTo(UNKNOWN);
         assertThat(states(CLUSTER, "Holders, worst first", "legacy")).containsExactly("/: Unseen");
         assertThat(column(CLUSTER, "Age against limit", 0, "legacy")).isEmpty();
@@ -158,6 +195,8 @@ class QueriesIT {
     /** Each metric exists, and each label that the text groups, joins or selects by is on one of its metrics. */
     private static void assertNamesExist(String promql) {
         Set<String> labels = new HashSet<>(Set.of("__name__"));
+        // These are made by label_join.
+        labels.addAll(Shipped.find("\\), \"(\\w+)\", \"", promql));
         for (String metric : Shipped.find("\\b(advisory_lock_\\w*[a-z]\\b|advisory_lock_[^',]+(?='))", promql)) {
             List<Series> all = TROUBLE.prometheus.query("{__name__=~'" + metric + "'}");
             assertThat(all).as(metric).isNotEmpty();
