@@ -3,8 +3,10 @@ package advisorylock.alerts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import advisorylock.harness.Child;
+import advisorylock.harness.Exporter;
 import advisorylock.harness.Http;
 import advisorylock.harness.Programs;
+import advisorylock.harness.Prometheus;
 import advisorylock.harness.Scratch;
 import advisorylock.harness.Unchecked;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -47,6 +49,17 @@ final class Alertmanager implements AutoCloseable {
 
     String address() {
         return "127.0.0.1:" + port;
+    }
+
+    /** Starts a Prometheus on the example configuration, which scrapes and evaluates each second and sends here. */
+    Prometheus prometheusFor(Exporter exporter) {
+        return new Prometheus(Shipped.text(Shipped.PROMETHEUS_EXAMPLE)
+                .replace("15s", "1s")
+                .replace(
+                        "../" + Shipped.RULES.getFileName(),
+                        Shipped.RULES.toAbsolutePath().toString())
+                .replace("127.0.0.1:9093", address())
+                .replace("127.0.0.1:10187", "127.0.0.1:" + exporter.port()));
     }
 
     /** The bodies that the webhook has received, oldest first. */

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class NotificationIT {
     private static final String LOCKS = """
             locks = [
-              { name = nightly, key = "42", max-hold = 3s }
+              { name = nightly, key = "42", max-hold = 8s }
               { name = scheduler, key = "666,999", kind = leader, min-holders = 1 }
             ]""";
     private static final String FIRING = "ALERTS{alertname='AdvisoryLockForgotten', alertstate='firing'}";
@@ -29,10 +29,10 @@ class NotificationIT {
                 Server server = Launchers.first(POSTGRESQL).shared();
                 Exporter exporter = Exporter.start(
                         Configs.fast(server.cluster("billing", LOCKS)) + "unnamed { max-hold = 1s, max-wait = 1s }");
-                Prometheus prometheus = new Prometheus(configuration(exporter, alertmanager))) {
+                Prometheus prometheus = alertmanager.prometheusFor(exporter)) {
             server.session("leader").lock("666,999");
             server.session("standby").waitFor("666,999");
-            Session leaker = server.session("invoicer").lock("42");
+            Session leaker = server.session("invoicer").lock("42").keepBusy();
 
             Wait.patiently().until(() -> !alertmanager.notifications().isEmpty());
             assertThat(alertmanager.notifications().get(0).get("alerts"))
@@ -41,10 +41,9 @@ class NotificationIT {
                         assertThat(alert.get("labels").toString()).isEqualTo("""
                         {"alertname":"AdvisoryLockForgotten","db_cluster":"billing","lock":"nightly","severity":"warning"}""");
                         assertThat(alert.at("/annotations/description").asText())
-                                .contains("The hold limit is 3s.")
-                                .contains(
-                                        "Key \"42\" in \"app\" on %s: session %d, user \"app\", application \"invoicer\""
-                                                .formatted(server.member(), leaker.id()));
+                                .contains("The hold limit is 8s.")
+                                .contains("Key \"42\" in \"app\" on %s: session %d, user \"app\", a shared connection"
+                                        .formatted(server.member(), leaker.id()));
                     });
 
             exporter.stop();
@@ -75,15 +74,5 @@ class NotificationIT {
     private static String subject(JsonNode notification) {
         return notification.get("status").asText() + " "
                 + notification.at("/commonLabels/lock").asText();
-    }
-
-    private static String configuration(Exporter exporter, Alertmanager alertmanager) {
-        return Shipped.text(Shipped.PROMETHEUS_EXAMPLE)
-                .replace("15s", "1s")
-                .replace(
-                        "../" + Shipped.RULES.getFileName(),
-                        Shipped.RULES.toAbsolutePath().toString())
-                .replace("127.0.0.1:9093", alertmanager.address())
-                .replace("127.0.0.1:10187", "127.0.0.1:" + exporter.port());
     }
 }
