@@ -64,6 +64,7 @@ public final class Daemon implements AutoCloseable {
                 settings.sampling().interval().toNanos());
         scheduler = new Scheduler(clock, threads::runAfter, threads.newPool("sampler", 1), rounds);
         fleet = new Fleet(settings, clock, scheduler, threads);
+        fleet.configure(settings);
         fleet.restore(remembered);
         keeper = new StateKeeper(
                 fleet::state,
@@ -132,8 +133,9 @@ public final class Daemon implements AutoCloseable {
     }
 
     private void apply(Settings next) throws InvalidConfiguration {
-        web.use(readAccess(next, web.access()));
+        Access access = readAccess(next, web.access());
         fleet.configure(next);
+        web.use(access);
         keeper.configure(stateFile(next), next.sampling().interval());
     }
 

@@ -82,8 +82,7 @@ final class EventLog {
         tokens = Math.min(BURST, tokens + periods);
         refilledAt += periods * REFILL_PERIOD_NANOS;
         if (suppressed > 0 && tokens > 0) {
-            Log.warn("too many events to log", "db_cluster", cluster, "member", member, "suppressed", suppressed);
-            suppressed = 0;
+            writeSuppressed();
             tokens--;
         }
         // An interruption has its own line, and a flood of unnamed holds must not hide a named one.
@@ -97,6 +96,14 @@ final class EventLog {
             } else {
                 suppressed++;
             }
+        }
+    }
+
+    /** Says how many events were left out since it last did, if any were. */
+    synchronized void writeSuppressed() {
+        if (suppressed > 0) {
+            Log.warn("too many events to log", "db_cluster", cluster, "member", member, "suppressed", suppressed);
+            suppressed = 0;
         }
     }
 

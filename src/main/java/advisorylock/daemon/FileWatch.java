@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 
@@ -13,6 +14,7 @@ import java.util.zip.CheckedOutputStream;
  */
 final class FileWatch {
     private static final long UNREADABLE = -1;
+    private static final long UNKNOWN = -2;
 
     /** Far more than a configuration may have. */
     private static final long MAX_BYTES = 16 << 20;
@@ -26,6 +28,15 @@ final class FileWatch {
     FileWatch(Path file) {
         this.file = file;
         accept();
+    }
+
+    /** For a file that has been read already. If it was written meanwhile, it counts as changed. */
+    static FileWatch ofFileReadAfter(Path file, Instant moment) {
+        FileWatch watch = new FileWatch(file);
+        if (file.toFile().lastModified() > moment.toEpochMilli()) {
+            watch.accepted = UNKNOWN;
+        }
+        return watch;
     }
 
     void look() {

@@ -1,8 +1,11 @@
 package advisorylock.daemon;
 
+import static java.util.Objects.requireNonNull;
+
 import advisorylock.config.Endpoint;
 import advisorylock.config.SampleRequest;
 import advisorylock.lock.Clock;
+import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.report.FleetTracker;
@@ -12,6 +15,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Samples one member, and tells the tracker and the log. It holds no lock while it waits for the database. */
@@ -24,20 +28,25 @@ final class Member implements Scheduler.Job {
     private final FleetTracker tracker;
     private final Clock clock;
     private final EventLog log;
-    private final MemberSampler sampler;
-    private volatile Endpoint endpoint;
+    private final @Nullable MemberSampler sampler;
+    private volatile MemberPlan.Target target;
     private List<Problem> lastProblems = List.of();
 
     /** Guarded by this. Once it is set, the tracker hears no more of this member. */
     private boolean stopped;
 
-    Member(String cluster, Endpoint endpoint, FleetTracker tracker, Clock clock, MemberSampler sampler) {
+    Member(
+            String cluster,
+            MemberPlan.Target target,
+            FleetTracker tracker,
+            Clock clock,
+            Function<Endpoint, MemberSampler> samplers) {
         this.cluster = cluster;
-        this.name = endpoint.name();
-        this.endpoint = endpoint;
+        this.name = target.name();
+        this.target = target;
         this.tracker = tracker;
         this.clock = clock;
-        this.sampler = sampler;
+        this.sampler = target.endpoint() == null ? null : samplers.apply(target.endpoint());
         this.log = new EventLog(cluster, name, clock.nowNanos());
     }
 
@@ -45,31 +54,46 @@ final class Member implements Scheduler.Job {
         return log;
     }
 
-    /** The connection is kept unless the way to log in has changed. */
-    void setEndpoint(Endpoint next) {
-        endpoint = next;
+    /** False if the target needs another driver. The connection is kept unless the way to log in has changed. */
+    boolean retarget(MemberPlan.Target next) {
+        boolean fits = !next.isPending() && engineOf(next).equals(engineOf(target));
+        if (fits) {
+            target = next;
+        }
+        return fits;
+    }
+
+    private static Optional<Engine> engineOf(MemberPlan.Target target) {
+        return Optional.ofNullable(target.endpoint()).map(Endpoint::engine);
     }
 
     @Override
     public boolean attempt() {
         long startedAtNanos = clock.nowNanos();
-        Endpoint current = endpoint;
         try {
-            SampleRequest request = request(current).orElse(null);
-            if (request == null) {
-                return false;
-            }
-            sampler.setEndpoint(current);
-            Sample sample = sampler.sample(request);
-            Instant finishedAt = wallClockAt(sample.finishedAtNanos());
-            record(() -> tracker.recordSample(cluster, name, sample, finishedAt));
-            return true;
+            return sample(target);
         } catch (SampleFailure failure) {
             fail(failure.problems(), failure.getCause(), startedAtNanos);
         } catch (RuntimeException e) {
             fail(List.of(BUG), e, startedAtNanos);
         }
         return false;
+    }
+
+    private boolean sample(MemberPlan.Target current) throws SampleFailure {
+        Endpoint endpoint = current.endpoint();
+        if (endpoint == null || sampler == null) {
+            throw new SampleFailure(List.of(requireNonNull(current.problem())), null);
+        }
+        SampleRequest request = request(endpoint).orElse(null);
+        if (request == null) {
+            return false;
+        }
+        sampler.setEndpoint(endpoint);
+        Sample sample = sampler.sample(request);
+        Instant finishedAt = wallClockAt(sample.finishedAtNanos());
+        record(() -> tracker.recordSample(cluster, name, sample, finishedAt));
+        return true;
     }
 
     private synchronized Optional<SampleRequest> request(Endpoint current) {
@@ -111,6 +135,8 @@ final class Member implements Scheduler.Job {
 
     /** May block for seconds. A sample that is under way fails at once. */
     void disconnect() {
-        sampler.close();
+        if (sampler != null) {
+            sampler.close();
+        }
     }
 }

@@ -7,8 +7,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Loads the configuration again, on request or when its files change. A refused one leaves the last good one running. */
 final class Reloader {
@@ -39,7 +41,9 @@ final class Reloader {
     Reloader(SettingsLoader loader) throws InvalidConfiguration {
         this.loader = loader;
         loader.file().ifPresent(file -> watches.put(file, new FileWatch(file)));
+        Instant startedAt = Instant.now();
         settings = loader.load();
+        watchUrlFiles(startedAt);
         status = new Status(true, Instant.now());
     }
 
@@ -74,6 +78,7 @@ final class Reloader {
     private void load(Target target) {
         pollsSinceLoad = 0;
         watches.values().forEach(FileWatch::accept);
+        Instant startedAt = Instant.now();
         try {
             Settings next = loader.load();
             if (!next.web().listenAddress().equals(settings.web().listenAddress())
@@ -83,6 +88,7 @@ final class Reloader {
             }
             target.apply(next);
             settings = next;
+            watchUrlFiles(startedAt);
             errors = List.of();
             status = new Status(true, Instant.now());
             logSettings("configuration reloaded");
@@ -92,6 +98,13 @@ final class Reloader {
             Log.bug(e);
             refuse(List.of("the file could not be loaded because of an internal error"));
         }
+    }
+
+    private void watchUrlFiles(Instant readAfter) {
+        Set<Path> wanted = new HashSet<>(settings.urlFiles());
+        loader.file().ifPresent(wanted::add);
+        watches.keySet().retainAll(wanted);
+        wanted.forEach(file -> watches.computeIfAbsent(file, absent -> FileWatch.ofFileReadAfter(file, readAfter)));
     }
 
     private void refuse(List<String> newErrors) {

@@ -84,6 +84,19 @@ class ReloaderTest {
     }
 
     @Test
+    void aChangedUrlFileIsAChangeToo() throws Exception {
+        write("url", "postgres://u@127.0.0.1:1");
+        start("clusters = [{ name = db, url-file = url }]");
+        write("url", "postgres://u@127.0.0.1:2");
+        poll();
+        poll();
+        assertThat(applied)
+                .extracting(
+                        settings -> settings.clusters().get(0).members().get(0).name())
+                .containsExactly("127.0.0.1:2");
+    }
+
+    @Test
     void warningsAreLogged() throws Exception {
         start(cluster("first"));
         write("exporter.conf", "clusters = []");

@@ -156,7 +156,7 @@ class LimitsIT {
                 .toArray(String[]::new));
     }
 
-    private static String rules(int count) {
+    static String rules(int count) {
         return IntStream.range(0, count)
                 .mapToObj(i -> "{ name = job%d, key = \"%d\" }".formatted(i, i))
                 .collect(Collectors.joining("\n", "locks = [\n", "]\n"));

@@ -142,6 +142,27 @@ class ReloadIT {
     }
 
     @Test
+    void aUrlFileIsFollowedWithoutASignalAndItsClusterIsNeverGreenWithoutOne() throws IOException {
+        Path url = Scratch.path("url");
+        String cluster = "{ name = db, url-file = \"%s\", user = %s, password = \"%s\" }"
+                .formatted(url, Account.MONITOR.user(), Account.MONITOR.password());
+        try (Exporter exporter = Planted.command(Configs.fast(cluster)).start()) {
+            Members.awaitDown(exporter, "db", "auth", "member=url-file", url.toString());
+
+            Members.replace(url, server.url());
+            assertThat(Members.awaitUp(exporter, "db").one("member_up").label("member"))
+                    .isEqualTo(server.member());
+
+            Files.delete(url);
+            exporter.signal("HUP");
+            Wait.patiently()
+                    .until(() -> exporter.logLines("warning=", url.toString()).size() == 2);
+            assertThat(exporter.afterSamples(2).value("member_up", "member", server.member()))
+                    .isOne();
+        }
+    }
+
+    @Test
     void newListenAddressNeedsARestart() {
         int port = Scratch.freePort();
         String listen = config("good") + "web.listen-address = \"127.0.0.1:%d\"";

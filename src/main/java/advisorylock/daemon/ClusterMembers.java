@@ -1,0 +1,117 @@
+package advisorylock.daemon;
+
+import advisorylock.config.Endpoint;
+import advisorylock.lock.Clock;
+import advisorylock.lock.Problem;
+import advisorylock.report.FleetTracker;
+import advisorylock.source.MemberSampler;
+import advisorylock.track.Event;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Starts and stops one cluster's members as its plan changes. The fleet's lock guards all but {@link #log}. */
+final class ClusterMembers {
+    private final String cluster;
+    private final FleetTracker tracker;
+    private final Clock clock;
+    private final Scheduler scheduler;
+    private final Function<Endpoint, MemberSampler> samplers;
+    private volatile Map<String, Member> members = Map.of();
+    private List<String> names = List.of();
+    private @Nullable Problem discoveryProblem;
+
+    ClusterMembers(
+            String cluster,
+            FleetTracker tracker,
+            Clock clock,
+            Scheduler scheduler,
+            Function<Endpoint, MemberSampler> samplers) {
+        this.cluster = cluster;
+        this.tracker = tracker;
+        this.clock = clock;
+        this.scheduler = scheduler;
+        this.samplers = samplers;
+    }
+
+    /** A member that stays keeps its connection and all that is known of it. Returns the new ones, to be scheduled. */
+    List<Member> follow(MemberPlan plan) {
+        List<MemberPlan.Target> targets = plan.targets();
+        Map<String, Member> leaving = new HashMap<>(members);
+        Map<String, Member> next = new HashMap<>();
+        List<Member> joining = new ArrayList<>();
+        for (MemberPlan.Target target : targets) {
+            Member member = leaving.get(target.name());
+            if (member != null && member.retarget(target)) {
+                leaving.remove(target.name());
+                next.put(target.name(), member);
+            } else if (!target.isPending()) {
+                member = new Member(cluster, target, tracker, clock, samplers);
+                joining.add(member);
+                next.put(target.name(), member);
+            }
+        }
+        leaving.values().forEach(this::retire);
+        List<String> nextNames = targets.stream().map(MemberPlan.Target::name).toList();
+        if (!nextNames.equals(names)) {
+            names = nextNames;
+            tracker.setMembers(cluster, names, clock.nowNanos());
+            if (!plan.answers().isEmpty()) {
+                Log.info("discovery changed the members", "db_cluster", cluster, "members", String.join(",", names));
+            }
+        }
+        members = next;
+        setDiscoveryProblem(plan.discoveryProblem().orElse(null));
+        return joining;
+    }
+
+    private void setDiscoveryProblem(@Nullable Problem problem) {
+        if (Objects.equals(problem, discoveryProblem)) {
+            return;
+        }
+        discoveryProblem = problem;
+        tracker.setDiscoveryProblem(cluster, problem);
+        if (problem == null) {
+            Log.info("discovery works again", "db_cluster", cluster);
+        } else {
+            Log.warn(
+                    "discovery fails, so the cluster keeps its last members",
+                    "db_cluster",
+                    cluster,
+                    "error",
+                    problem.message(),
+                    "remedy",
+                    problem.remedy());
+        }
+    }
+
+    /** A member that has left can still have events: those of the failover that removed it. */
+    void log(String name, List<Event> events) {
+        Member member = members.get(name);
+        long now = clock.nowNanos();
+        if (member != null) {
+            member.eventLog().writeEvents(events, now);
+        } else {
+            EventLog log = new EventLog(cluster, name, now);
+            log.writeEvents(events, now);
+            log.writeSuppressed();
+        }
+    }
+
+    /** Stops sampling. The result completes when every connection is closed. */
+    CompletableFuture<Void> close() {
+        return CompletableFuture.allOf(
+                members.values().stream().map(this::retire).toArray(CompletableFuture<?>[]::new));
+    }
+
+    private CompletableFuture<?> retire(Member member) {
+        scheduler.remove(member);
+        member.stop();
+        return CompletableFuture.runAsync(member::disconnect, scheduler::runOnce);
+    }
+}
