@@ -1,5 +1,7 @@
 package advisorylock.daemon;
 
+import static java.util.Objects.requireNonNullElse;
+
 import advisorylock.config.Address;
 import advisorylock.config.BadValue;
 import advisorylock.config.InvalidConfiguration;
@@ -19,10 +21,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The running exporter. It connects the parts, starts them in order, and stops them. */
@@ -100,9 +104,10 @@ public final class Daemon implements AutoCloseable {
     }
 
     public void start() {
-        // The first samples are taken while the web port starts.
-        scheduler.start();
+        // These take their threads first, since stalled members may use up all that the system allows.
         web.start(fleet, this::status, threads.newPool("web", 2), threads.timer(), Log::bug);
+        Threads.settleDriverThreads();
+        scheduler.start();
         Log.info(
                 "listening",
                 "address",
@@ -175,13 +180,16 @@ public final class Daemon implements AutoCloseable {
     @Override
     public void close() {
         Log.info("stopping");
-        CompletableFuture.allOf(
-                        CompletableFuture.runAsync(web::close, scheduler::runOnce),
-                        fleet.close(),
-                        keeper.saveForTheLastTime())
-                .exceptionally(fault -> null)
-                .completeOnTimeout(null, SHUTDOWN_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
-        threads.close();
+        CompletableFuture<Void> finished = CompletableFuture.allOf(
+                CompletableFuture.runAsync(web::close, scheduler::runOnce), fleet.close(), keeper.saveForTheLastTime());
+        try (threads) {
+            finished.get(SHUTDOWN_PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException e) {
+            Log.warn("stopped without waiting any longer for a server, a client or the disk");
+        } catch (ExecutionException e) {
+            Log.bug(requireNonNullElse(e.getCause(), e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

@@ -26,6 +26,8 @@ final class Threads implements AutoCloseable {
     /** Longer than the longest gap at the default interval, so that the threads which each round needs stay. */
     private static final long IDLE_SECONDS = 25;
 
+    private static final long SCARCE_IDLE_MILLIS = 100;
+
     private final Queue<ExecutorService> executors = new ConcurrentLinkedQueue<>();
     private final ScheduledExecutorService timer = newSingle("timer");
     private final Executor workers = newPool("worker", 0);
@@ -73,9 +75,24 @@ final class Threads implements AutoCloseable {
             try {
                 pool.execute(task);
             } catch (OutOfMemoryError e) {
+                // Threads are scarce here, and a login needs one, so idle ones are given back from now on.
+                pool.setKeepAliveTime(SCARCE_IDLE_MILLIS, TimeUnit.MILLISECONDS);
                 throw new RejectedExecutionException("the operating system refused a new thread", e);
             }
         };
+    }
+
+    /**
+     * Each driver starts a thread in a static initialiser during its first login. If the system refused that one thread,
+     * no login would ever work again. So pgjdbc's starts now, and Connector/J's, which we do not need, never does.
+     */
+    static void settleDriverThreads() {
+        System.setProperty("com.mysql.cj.disableAbandonedConnectionCleanup", "true");
+        try {
+            Class.forName("org.postgresql.util.LazyCleanerImpl");
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     /** A scheduled executor would hide the exception, and stop repeating the task. */

@@ -45,7 +45,7 @@ final class Routes implements HttpHandler {
     }
 
     private final Content content;
-    private final MetricsPage metrics;
+    private final Supplier<MetricsPage> metrics;
     private final Supplier<Access> access;
     private final Consumer<RuntimeException> bugs;
     private final UnreadAnswers unread = new UnreadAnswers(Runtime.getRuntime().maxMemory() / 16);
@@ -55,7 +55,7 @@ final class Routes implements HttpHandler {
     private final Semaphore listingTurns = new Semaphore(2, true);
     private final Semaphore stateTurns = new Semaphore(2, true);
 
-    Routes(Content content, MetricsPage metrics, Supplier<Access> access, Consumer<RuntimeException> bugs) {
+    Routes(Content content, Supplier<MetricsPage> metrics, Supplier<Access> access, Consumer<RuntimeException> bugs) {
         this.content = content;
         this.metrics = metrics;
         this.access = access;
@@ -127,7 +127,7 @@ final class Routes implements HttpHandler {
         scrapeTurns.acquire();
         try {
             unread.makeRoom();
-            return unread.add(metrics.answer(exchange));
+            return unread.add(metrics.get().answer(exchange));
         } finally {
             scrapeTurns.release();
         }

@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -74,8 +75,10 @@ public final class WebServer implements AutoCloseable {
             Executor threads,
             ScheduledExecutorService timer,
             Consumer<RuntimeException> bugs) {
-        MetricsPage metrics = new MetricsPage(new MetricsCollector(content::report, status));
-        server.createContext("/", new Routes(content, metrics, this::access, bugs));
+        // The Prometheus client takes a while to load, and the first samples need not wait for that.
+        CompletableFuture<MetricsPage> metrics = CompletableFuture.supplyAsync(
+                () -> new MetricsPage(new MetricsCollector(content::report, status)), threads);
+        server.createContext("/", new Routes(content, metrics::join, this::access, bugs));
         server.setExecutor(exchange -> threads.execute(() -> runWithTimeLimit(exchange, timer)));
         server.start();
     }
