@@ -2,6 +2,7 @@ package advisorylock.daemon;
 
 import static java.util.Objects.requireNonNull;
 
+import advisorylock.config.Address;
 import advisorylock.config.Endpoint;
 import advisorylock.config.SampleRequest;
 import advisorylock.config.Settings;
@@ -36,7 +37,9 @@ public final class OneShotSample {
      * @param transport the connection's TLS, in words
      * @param remarks what is worth knowing, but is no problem
      */
-    public record Visit(Optional<Server> server, String transport, List<String> remarks) {}
+    public record Visit(Optional<Server> server, String transport, List<String> remarks) {
+        private static final Visit NONE = new Visit(Optional.empty(), "", List.of());
+    }
 
     private record Target(String cluster, Endpoint endpoint, int membersInCluster) {}
 
@@ -73,7 +76,7 @@ public final class OneShotSample {
     }
 
     public Visit visitOf(MemberReport member) {
-        return requireNonNull(visits.get(List.of(member.cluster(), member.name())));
+        return visits.getOrDefault(List.of(member.cluster(), member.name()), Visit.NONE);
     }
 
     public boolean hasProblems() {
@@ -97,13 +100,29 @@ public final class OneShotSample {
         return this;
     }
 
+    /** Returns those that can be sampled. The others stand for members that cannot be found, as in the daemon. */
     private List<Target> findMembers(Settings.Cluster cluster) {
-        tracker.setDiscoveryProblem(cluster.name(), cluster.unreadableUrl());
-        List<Endpoint> members = cluster.members();
-        tracker.setMembers(cluster.name(), members.stream().map(Endpoint::name).toList(), startedAtNanos);
-        return members.stream()
-                .map(member -> new Target(cluster.name(), member, members.size()))
-                .toList();
+        MemberPlan plan = MemberPlan.of(cluster);
+        for (Address host : plan.hostsToLookUp()) {
+            plan = plan.withAnswer(
+                    host,
+                    new HostLookup(host.host(), threads.workers())
+                            .ask(settings.sampling().timeout()));
+        }
+        List<MemberPlan.Target> members = plan.targets();
+        tracker.setMembers(
+                cluster.name(), members.stream().map(MemberPlan.Target::name).toList(), startedAtNanos);
+        tracker.setDiscoveryProblem(cluster.name(), plan.discoveryProblem().orElse(null));
+        List<Target> found = new ArrayList<>();
+        for (MemberPlan.Target member : members) {
+            if (member.endpoint() != null) {
+                found.add(new Target(cluster.name(), member.endpoint(), members.size()));
+            } else {
+                tracker.recordFailure(
+                        cluster.name(), member.name(), List.of(requireNonNull(member.problem())), 0, startedAtNanos);
+            }
+        }
+        return found;
     }
 
     private void visit(Target target) {

@@ -86,6 +86,25 @@ class CheckIT {
     }
 
     @Test
+    void membersAreFoundByDnsAndAFailingLookUpFails() {
+        try (Server server = Launchers.first(POSTGRESQL).shared()) {
+            String url = Configs.url(POSTGRESQL, "db.test:" + server.port());
+            ExporterCommand exporter = ExporterCommand.withConfig(
+                    Configs.fast(Configs.cluster("db", url, "discovery = dns", "tls.mode = disable")));
+
+            exporter.env("JAVA_OPTS", "-Djdk.net.hosts.file=" + Scratch.file("hosts", "127.0.0.1 db.test"));
+            assertThat(exporter.run("check").orFail().stdout()).contains("db " + server.member() + ": OK");
+            try (Exporter daemon = exporter.start()) {
+                Watch.awaitUp(daemon);
+                assertThat(Commands.run(daemon, "locks").orFail().stdout()).startsWith("From the exporter");
+            }
+
+            exporter.env("JAVA_OPTS", "-Djdk.net.hosts.file=" + Scratch.file("hosts", ""));
+            assertClusterProblem(exporter, "discovery");
+        }
+    }
+
+    @Test
     void memberWithMoreThanItsFirstShareOfMemoryIsSampledAgain() {
         try (Server large = Launchers.first(MARIADB, MYSQL).start();
                 Server small = Launchers.first(POSTGRESQL).shared()) {
