@@ -80,7 +80,7 @@ final class ClusterMembers {
             Log.info("discovery works again", "db_cluster", cluster);
         } else {
             Log.warn(
-                    "discovery fails, so the cluster keeps its last members",
+                    "discovery fails; the cluster keeps any members that it had",
                     "db_cluster",
                     cluster,
                     "error",

@@ -93,8 +93,12 @@ record MemberPlan(Settings.Cluster cluster, List<Endpoint> endpoints, Map<Addres
         return answer.addresses().stream().map(endpoint::at).map(Target::of).toList();
     }
 
-    /** That of the first host whose latest look-up failed. */
+    /** Why the members may be out of date: the {@code url-file}, or else the first host whose latest look-up failed. */
     Optional<Problem> discoveryProblem() {
+        Problem url = cluster.unreadableUrl();
+        if (url != null) {
+            return Optional.of(new Problem(Problem.Reason.DISCOVERY, url.message(), url.advice()));
+        }
         for (Address host : hostsToLookUp()) {
             HostLookup.Answer answer = answers.get(host);
             if (answer != null && !answer.error().isEmpty()) {

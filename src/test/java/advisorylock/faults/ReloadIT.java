@@ -153,10 +153,11 @@ class ReloadIT {
             assertThat(Members.awaitUp(exporter, "db").one("member_up").label("member"))
                     .isEqualTo(server.member());
 
+            assertThat(exporter.scrape().all("cluster_problem")).isEmpty();
+
             Files.delete(url);
             exporter.signal("HUP");
-            Wait.patiently()
-                    .until(() -> exporter.logLines("warning=", url.toString()).size() == 2);
+            exporter.await(scrape -> scrape.one("cluster_problem", "reason", "discovery"));
             assertThat(exporter.afterSamples(2).value("member_up", "member", server.member()))
                     .isOne();
         }

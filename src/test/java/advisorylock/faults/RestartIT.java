@@ -49,7 +49,8 @@ class RestartIT {
         CertificateAuthority serverCa = new CertificateAuthority();
         CertificateAuthority clientCa = new CertificateAuthority();
         Identity prometheus = clientCa.issue("prometheus");
-        Path hosts = Scratch.file("hosts", "127.0.0.1 locks-peers");
+        // Nothing listens at the first address.
+        Path hosts = Scratch.file("hosts", "127.0.0.2 locks-peers\n127.0.0.1 locks-peers");
         String web = """
                 web.bearer-token-file = "%s"
                 web.tls.client-ca-file = "%s"
