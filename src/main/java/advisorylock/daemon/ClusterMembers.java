@@ -7,11 +7,13 @@ import advisorylock.report.FleetTracker;
 import advisorylock.source.MemberSampler;
 import advisorylock.track.Event;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +58,7 @@ final class ClusterMembers {
                 next.put(target.name(), member);
             }
         }
-        leaving.values().forEach(this::retire);
+        Future<?> unused = retire(leaving.values());
         List<String> nextNames = targets.stream().map(MemberPlan.Target::name).toList();
         if (!nextNames.equals(names)) {
             names = nextNames;
@@ -105,13 +107,14 @@ final class ClusterMembers {
 
     /** Stops sampling. The result completes when every connection is closed. */
     CompletableFuture<Void> close() {
-        return CompletableFuture.allOf(
-                members.values().stream().map(this::retire).toArray(CompletableFuture<?>[]::new));
+        return retire(members.values());
     }
 
-    private CompletableFuture<?> retire(Member member) {
-        scheduler.remove(member);
-        member.stop();
-        return CompletableFuture.runAsync(member::disconnect, scheduler::runOnce);
+    private CompletableFuture<Void> retire(Collection<Member> leaving) {
+        leaving.forEach(scheduler::remove);
+        leaving.forEach(Member::stop);
+        return CompletableFuture.allOf(leaving.stream()
+                .map(member -> CompletableFuture.runAsync(Threads.loggingBugs(member::disconnect), scheduler::runOnce))
+                .toArray(CompletableFuture<?>[]::new));
     }
 }
