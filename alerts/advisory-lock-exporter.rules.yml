@@ -15,10 +15,11 @@ groups:
         expr: |
           group by (cluster, namespace, db_cluster, lock, verdict, database, key) (
             advisory_lock_verdict{verdict="forgotten"}
-            # Or it stood when the member was last seen.
+            # Or it stood when the member was last seen, and no failover has ended the hold since.
             or max_over_time((time() * advisory_lock_verdict{verdict="forgotten"})[15m:])
-              >= on (cluster, namespace, db_cluster, member) group_left ()
-                max by (cluster, namespace, db_cluster, member) (max_over_time((time() * advisory_lock_member_up)[15m:]))
+              >= on (cluster, namespace, db_cluster, member) group_left () max by (cluster, namespace, db_cluster, member) (
+                max_over_time((time() * (advisory_lock_member_up or advisory_lock_verdict{verdict="interrupted"}))[15m:])
+              )
           )
           * on (cluster, namespace, db_cluster, lock) group_left (team)
           topk by (cluster, namespace, db_cluster, lock) (1, time() * advisory_lock_info or max_over_time((time() * advisory_lock_info)[15m:]))
@@ -74,8 +75,9 @@ groups:
             advisory_lock_verdict{verdict="blocking"}
             # Or it stood 2 minutes before the member was last seen, and the queue has not been seen empty since.
             or max_over_time((time() * advisory_lock_verdict{verdict="blocking"})[15m:])
-              >= on (cluster, namespace, db_cluster, member) group_left ()
-                max by (cluster, namespace, db_cluster, member) (max_over_time((time() * advisory_lock_member_up)[15m:])) - 2 * 60
+              >= on (cluster, namespace, db_cluster, member) group_left () max by (cluster, namespace, db_cluster, member) (
+                max_over_time((time() * (advisory_lock_member_up or advisory_lock_verdict{verdict="interrupted"}))[15m:])
+              ) - 2 * 60
               >= on (cluster, namespace, db_cluster, member, lock) group_left ()
                 max by (cluster, namespace, db_cluster, member, lock) (max_over_time((time() * (advisory_lock_waiters == bool 0))[15m:]))
           )

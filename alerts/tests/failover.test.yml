@@ -110,6 +110,27 @@ tests:
         exp_samples:
           - {labels: '{alertname="AdvisoryLockInterrupted",severity="warning",db_cluster="billing",lock="job"}', value: 1}
 
+  - name: a failover ends the alerts about a hold on the old primary, which has left the cluster
+    interval: 1m
+    input_series:
+      - *exporter
+      - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x4 0 stale}
+      - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="job",kind="job",severity="critical"}', values: 1x300}
+      - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 1x4 stale}
+      - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="forgotten"}', values: 1x4 stale}
+      - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="blocking"}', values: 1x4 stale}
+      - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="interrupted"}', values: _x6 1x14 stale}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: AdvisoryLockForgotten, exp_alerts: []}
+      - {eval_time: 7m, alertname: AdvisoryLockBlocking, exp_alerts: []}
+    promql_expr_test:
+      - expr: *pages
+        eval_time: 29m
+        exp_samples:
+          - {labels: '{alertname="AdvisoryLockForgotten",severity="warning",db_cluster="billing",lock="job"}', value: 1}
+          - {labels: '{alertname="AdvisoryLockBlocking",severity="critical",db_cluster="billing",lock="job"}', value: 1}
+          - {labels: '{alertname="AdvisoryLockInterrupted",severity="warning",db_cluster="billing",lock="job"}', value: 1}
+
   - name: a second interruption, hours later, is a second alert
     interval: 1m
     input_series:
