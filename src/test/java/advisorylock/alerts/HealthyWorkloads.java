@@ -66,7 +66,8 @@ final class HealthyWorkloads implements AutoCloseable {
 
     /** The timestamp changes the repeatable migration's checksum, so each run applies it again under the lock. */
     private static Flyway flywayThatAlwaysHasWork(Server server) {
-        FLYWAY_LOG.setLevel(Level.WARNING);
+        // It logs each run, and a stack trace when the test stops the server under it.
+        FLYWAY_LOG.setLevel(Level.OFF);
         Path migrations = Scratch.directory("migrations");
         Unchecked.run(() ->
                 Files.writeString(migrations.resolve("R__refresh.sql"), "SELECT pg_sleep(1), '${flyway:timestamp}';"));
