@@ -14,9 +14,9 @@ tests:
       - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 0x9 1x4 0x4}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="1000"}', values: 1x14 stale}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="blocking",database="app",key="1000"}', values: _x11 1x3 stale}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="blocking",database="app",key="1000",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="blocking",database="app",key="1000",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x11 4000x3 stale
-      - series: 'advisory_lock_verdict_contender_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="blocking",database="app",key="1000",role="waiter",session="88",user="billing",application="deploy",client="10.0.0.9"}'
+      - series: 'advisory_lock_verdict_stuck_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="blocking",database="app",key="1000",role="waiter",session="88",user="billing",application="deploy",client="10.0.0.9"}'
         values: _x11 65+60x3 stale
     alert_rule_test:
       - {eval_time: 10m, alertname: AdvisoryLockBlocking, exp_alerts: []}
@@ -53,9 +53,9 @@ tests:
       - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway"}', values: 0x9}
       - {series: 'advisory_lock_pollers{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway"}', values: 1x9}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway",verdict="blocking"}', values: _x2 1x7}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway",verdict="blocking",database="app",key="42",mode="exclusive",session="4711",user="billing",application="innocent",client="10.0.0.7",shared_connection="true"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway",verdict="blocking",database="app",key="42",mode="exclusive",session="4711",user="billing",application="innocent",client="10.0.0.7",shared_connection="true"}'
         values: _x2 1000x7
-      - series: 'advisory_lock_verdict_contender_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway",verdict="blocking",database="app",key="42",role="poller",session="88",user="billing",application="deploy",client="10.0.0.9"}'
+      - series: 'advisory_lock_verdict_stuck_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway",verdict="blocking",database="app",key="42",role="poller",session="88",user="billing",application="deploy",client="10.0.0.9"}'
         values: _x2 70x7
     alert_rule_test:
       - {eval_time: 1m, alertname: AdvisoryLockBlocking, exp_alerts: []}
@@ -84,9 +84,9 @@ tests:
       - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="job",kind="job",severity="critical"}', values: 1x300}
       - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="job"}', values: 0x1 1 0x3 1 0x1 1 0x24 1 0x44 1 0x79}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="blocking"}', values: _x7 1x135 stale}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="blocking",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="blocking",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x7 600x135 stale
-      - series: 'advisory_lock_verdict_contender_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="blocking",database="app",key="42",role="inferred_poller",session="88",user="billing",application="deploy",client="10.0.0.9"}'
+      - series: 'advisory_lock_verdict_stuck_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="blocking",database="app",key="42",role="inferred_poller",session="88",user="billing",application="deploy",client="10.0.0.9"}'
         values: _x7 10x135 stale
     alert_rule_test:
       - {eval_time: 6m, alertname: AdvisoryLockBlocking, exp_alerts: []}
@@ -274,7 +274,7 @@ tests:
       - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway"}', values: 0x29}
       - {series: 'advisory_lock_blocked_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway"}', values: 0+60x11 0x17}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway",verdict="blocks_sessions"}', values: _x6 1x5 stale}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway",verdict="blocks_sessions",database="app",key="77433833903597",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="flyway",verdict="blocks_sessions",database="app",key="77433833903597",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x6 365+60x5 stale
     alert_rule_test:
       - {eval_time: 5m, alertname: AdvisoryLockHolderBlocksSessions, exp_alerts: []}

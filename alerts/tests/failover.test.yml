@@ -13,13 +13,13 @@ tests:
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-b:5432",lock="job",verdict="duplicated"}', values: _x2 1x2 stale}
       - {series: 'advisory_lock_verdict{instance="b",db_cluster="billing",member="pg-a:5432",lock="job",verdict="duplicated"}', values: _x2 1x2 stale}
       - {series: 'advisory_lock_verdict{instance="b",db_cluster="billing",member="pg-b:5432",lock="job",verdict="duplicated"}', values: _x2 1x2 stale}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="duplicated",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="duplicated",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x2 90x2 stale
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="b",db_cluster="billing",member="pg-a:5432",lock="job",verdict="duplicated",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="b",db_cluster="billing",member="pg-a:5432",lock="job",verdict="duplicated",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x2 90x2 stale
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-b:5432",lock="job",verdict="duplicated",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-b:5432",lock="job",verdict="duplicated",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x2 20x2 stale
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="b",db_cluster="billing",member="pg-b:5432",lock="job",verdict="duplicated",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="b",db_cluster="billing",member="pg-b:5432",lock="job",verdict="duplicated",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x2 20x2 stale
     alert_rule_test:
       - {eval_time: 1m, alertname: AdvisoryLockDuplicated, exp_alerts: []}
@@ -73,12 +73,12 @@ tests:
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x19 0x1 1x37}
       - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="job",kind="job",severity="critical"}', values: 1x300}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="interrupted"}', values: _x21 1x14 stale}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="interrupted",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="interrupted",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x21 1140x14 stale
       - {series: 'advisory_lock_member_up{instance="b",db_cluster="billing",member="pg-a:5432"}', values: 1x19 0x1 1x37}
       - {series: 'advisory_lock_info{instance="b",db_cluster="billing",lock="job",kind="job",severity="critical"}', values: 1x300}
       - {series: 'advisory_lock_verdict{instance="b",db_cluster="billing",member="pg-a:5432",lock="job",verdict="interrupted"}', values: _x22 1x14 stale}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="b",db_cluster="billing",member="pg-a:5432",lock="job",verdict="interrupted",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="b",db_cluster="billing",member="pg-a:5432",lock="job",verdict="interrupted",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x22 1140x14 stale
       - {series: 'advisory_lock_held_age_seconds{instance="a",db_cluster="billing",member="pg-b:5432",lock="job"}', values: _x21 5+60x9}
     alert_rule_test:
@@ -174,7 +174,7 @@ tests:
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x4 0 1x4}
       - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="job",kind="job",severity="critical"}', values: 1x300}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="forgotten"}', values: 1x4 stale 1x4}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="forgotten",database="app",key="8",mode="exclusive",session="prepared:731",user="billing"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="forgotten",database="app",key="8",mode="exclusive",session="prepared:731",user="billing"}'
         values: 7200x4 stale 7560x4
     alert_rule_test:
       - eval_time: 6m

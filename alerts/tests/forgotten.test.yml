@@ -13,7 +13,7 @@ tests:
       - {series: 'advisory_lock_waiters{instance="a",db_cluster="billing",member="pg-a:5432",lock="prisma_migrate"}', values: 0x39}
       - {series: 'advisory_lock_held_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="prisma_migrate"}', values: 0+60x29 0x9}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="prisma_migrate",verdict="forgotten"}', values: _x16 1x13 stale}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="prisma_migrate",verdict="forgotten",database="app",key="72707369",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="prisma_migrate",verdict="forgotten",database="app",key="72707369",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: _x16 960+60x13 stale
     alert_rule_test:
       - {eval_time: 15m, alertname: AdvisoryLockForgotten, exp_alerts: []}
@@ -52,11 +52,11 @@ tests:
       - {series: 'advisory_lock_held_age_seconds{cluster="eu-1",namespace="prod",job="anything",instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed"}', values: 9000x4}
       - series: 'advisory_lock_verdict{cluster="eu-1",namespace="prod",job="anything",instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42"}'
         values: 1x4
-      - series: 'advisory_lock_verdict_hold_age_seconds{cluster="eu-1",namespace="prod",job="anything",instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{cluster="eu-1",namespace="prod",job="anything",instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: 7200x4
       - series: 'advisory_lock_verdict{cluster="eu-1",namespace="prod",job="anything",instance="b",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42"}'
         values: 1x4
-      - series: 'advisory_lock_verdict_hold_age_seconds{cluster="eu-1",namespace="prod",job="anything",instance="b",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42",mode="exclusive",session="4711",user="billing",application="a later borrower",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{cluster="eu-1",namespace="prod",job="anything",instance="b",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42",mode="exclusive",session="4711",user="billing",application="a later borrower",client="10.0.0.7"}'
         values: 4000x4
     alert_rule_test:
       - eval_time: 4m
@@ -83,12 +83,12 @@ tests:
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x300}
       - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="unnamed",kind="job",severity="warning"}', values: 1x300}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42"}', values: 1x9}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: 7200x4 stale
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42",mode="exclusive",session="4712",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="42",mode="exclusive",session="4712",user="billing",application="worker",client="10.0.0.7"}'
         values: _x5 3700x4
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="43"}', values: _x7 1x2}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="43",mode="exclusive",session="12",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="unnamed",verdict="forgotten",database="app",key="43",mode="exclusive",session="12",user="billing",application="worker",client="10.0.0.7"}'
         values: _x7 3660x2
     alert_rule_test:
       - eval_time: 8m
@@ -150,7 +150,7 @@ tests:
       - {series: 'advisory_lock_info{cluster="eu (1)",instance="a",db_cluster="shop \"eu\" \\ 100%",lock="unnamed",kind="job",severity="warning"}', values: 1x300}
       - series: 'advisory_lock_verdict{cluster="eu (1)",instance="a",db_cluster="shop \"eu\" \\ 100%",member="[::1]:3306",lock="unnamed",verdict="forgotten",key="{{ é \"%s\" \\E }}"}'
         values: 1x1
-      - series: 'advisory_lock_verdict_hold_age_seconds{cluster="eu (1)",instance="a",db_cluster="shop \"eu\" \\ 100%",member="[::1]:3306",lock="unnamed",verdict="forgotten",key="{{ é \"%s\" \\E }}",mode="exclusive",session="9",user="shop"}'
+      - series: 'advisory_lock_verdict_held_seconds{cluster="eu (1)",instance="a",db_cluster="shop \"eu\" \\ 100%",member="[::1]:3306",lock="unnamed",verdict="forgotten",key="{{ é \"%s\" \\E }}",mode="exclusive",session="9",user="shop"}'
         values: 90x1
     alert_rule_test:
       - eval_time: 1m
@@ -205,7 +205,7 @@ tests:
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-a:5432"}', values: 1x4 0x3 1x5}
       - {series: 'advisory_lock_info{instance="a",db_cluster="billing",lock="job",kind="job",severity="critical"}', values: 1x300}
       - {series: 'advisory_lock_verdict{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="forgotten"}', values: 1x4 stale _x3 1x5}
-      - series: 'advisory_lock_verdict_hold_age_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="forgotten",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
+      - series: 'advisory_lock_verdict_held_seconds{instance="a",db_cluster="billing",member="pg-a:5432",lock="job",verdict="forgotten",database="app",key="42",mode="exclusive",session="4711",user="billing",application="worker",client="10.0.0.7"}'
         values: 600x4 stale _x3 900x5
       - {series: 'advisory_lock_member_up{instance="a",db_cluster="billing",member="pg-b:5432"}', values: 1x300}
       - {series: 'advisory_lock_held_age_seconds{instance="a",db_cluster="billing",member="pg-b:5432",lock="job"}', values: 5x14}

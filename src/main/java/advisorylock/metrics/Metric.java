@@ -20,10 +20,10 @@ enum Metric {
     VERDICT(
             Scope.VERDICT,
             "1 while the exporter sees a reason to alert. Only verdicts on unnamed keys have database and key."),
-    VERDICT_HOLD_AGE_SECONDS(
+    VERDICT_HELD_SECONDS(
             Scope.VERDICT.and("mode", "session", "user", "application", "client", "shared_connection"),
             "Observed age of a hold that a verdict is about."),
-    VERDICT_CONTENDER_AGE_SECONDS(
+    VERDICT_STUCK_SECONDS(
             Scope.VERDICT.and("role", "session", "user", "application", "client"),
             "How long one waiter or poller behind a blocking lock had been stuck when last seen."),
     INFO(Scope.CLUSTER_LOCK.and("kind", "severity", "team"), "A lock's kind, and the severity and team of its alerts."),

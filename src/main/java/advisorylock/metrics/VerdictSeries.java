@@ -34,7 +34,7 @@ final class VerdictSeries {
             Session holder = hold.group().session();
             Identity who = holder.identity();
             Labels labels = SeriesBuffer.labels(
-                    Metric.VERDICT_HOLD_AGE_SECONDS,
+                    Metric.VERDICT_HELD_SECONDS,
                     values(
                             member,
                             verdict,
@@ -48,7 +48,7 @@ final class VerdictSeries {
                             hold.group().isOnSharedConnection() ? "true" : ""));
             if (added.add(labels)) {
                 series.add(
-                        Metric.VERDICT_HOLD_AGE_SECONDS,
+                        Metric.VERDICT_HELD_SECONDS,
                         labels,
                         Seconds.atLeast(hold.ages().observed()));
             }
@@ -58,7 +58,7 @@ final class VerdictSeries {
             Contender contender = stuck.contender();
             Identity who = contender.session().identity();
             series.add(
-                    Metric.VERDICT_CONTENDER_AGE_SECONDS,
+                    Metric.VERDICT_STUCK_SECONDS,
                     Seconds.atLeast(contender.ageNanos()),
                     values(
                             member,

@@ -79,7 +79,7 @@ final class TroubledFleet {
         awaitOnBothReplicas("advisory_lock_interrupted_holds_total == 1");
         awaitOnBothReplicas("advisory_lock_duplicated_keys == 1");
         awaitOnBothReplicas("advisory_lock_overdue_waiters == 2");
-        awaitOnBothReplicas("advisory_lock_verdict_contender_age_seconds");
+        awaitOnBothReplicas("advisory_lock_verdict_stuck_seconds");
         awaitOnBothReplicas("advisory_lock_blocked_age_seconds > 0");
         awaitOnBothReplicas("count by (instance) (advisory_lock_key_held_age_seconds) == 4");
     }
