@@ -11,7 +11,7 @@ import java.time.temporal.ChronoUnit;
 
 /** SQL that the exporter prints for an operator, and never runs. Each does nothing once its session has moved on, where the server allows. */
 final class AdminSql {
-    private static final Instant POSTGRES_EPOCH = Instant.parse("2000-01-01T00:00:00Z");
+    
 
     private final Server server;
 
@@ -54,7 +54,7 @@ final class AdminSql {
     private static String signal(String action, Session session, String condition) {
         String started = session.birth() == 0
                 ? ""
-                : " AND a.backend_start = '" + POSTGRES_EPOCH.plus(session.birth(), ChronoUnit.MICROS) + "'";
+                : " AND a.backend_start = '" + Instant.EPOCH.plus(session.birth(), ChronoUnit.MICROS) + "'";
         return "SELECT pg_" + action + "_backend(a.pid) FROM pg_stat_activity a WHERE a.pid = " + session.id() + started
                 + " AND " + condition + ";";
     }
