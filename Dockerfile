@@ -8,7 +8,7 @@ RUN mvn --batch-mode -Dmaven.test.skip=true package
 # Only the modules that the exporter and its drivers load. jlink leaves out the class-data archive,
 # without which the JVM starts slower and takes more memory, so -Xshare:dump writes one.
 RUN jlink --output runtime --no-header-files --no-man-pages --strip-java-debug-attributes \
-      --add-modules java.logging,java.management,java.naming,java.security.jgss,java.security.sasl,java.sql,jdk.crypto.ec,jdk.httpserver,jdk.management,jdk.unsupported \
+      --add-modules java.logging,java.management,java.naming,java.security.jgss,java.security.sasl,java.sql,jdk.crypto.ec,jdk.httpserver,jdk.management,jdk.net,jdk.unsupported \
     && runtime/bin/java -Xshare:dump
 
 FROM ${BASE_IMAGE}

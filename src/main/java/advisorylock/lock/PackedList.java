@@ -37,9 +37,10 @@ public abstract class PackedList extends AbstractList<Acquisition> implements Ra
     }
 
     public static boolean areEqual(List<Acquisition> list, int index, List<Acquisition> other, int otherIndex) {
-        return list instanceof PackedList packed && other instanceof PackedList theirs && packed.hasKeySpaceOf(theirs)
-                ? packed.isEqual(index, theirs, otherIndex)
-                : list.get(index).equals(other.get(otherIndex));
+        if (list instanceof PackedList packed && other instanceof PackedList theirs && packed.hasKeySpaceOf(theirs)) {
+            return packed.isEqual(index, theirs, otherIndex);
+        }
+        return list.get(index).equals(other.get(otherIndex));
     }
 
     /** The one that its session asked for last. PostgreSQL does not say, so there it is the first. */
@@ -66,9 +67,10 @@ public abstract class PackedList extends AbstractList<Acquisition> implements Ra
 
     @Override
     public final boolean equals(Object other) {
-        return other instanceof PackedList packed && hasKeySpaceOf(packed)
-                ? hasElementsOf(packed)
-                : super.equals(other);
+        if (other instanceof PackedList packed && hasKeySpaceOf(packed)) {
+            return hasElementsOf(packed);
+        }
+        return super.equals(other);
     }
 
     @Override

@@ -11,7 +11,6 @@ import java.time.temporal.ChronoUnit;
 
 /** SQL that the exporter prints for an operator, and never runs. Each does nothing once its session has moved on, where the server allows. */
 final class AdminSql {
-    
 
     private final Server server;
 

@@ -51,7 +51,7 @@ final class SuggestionWriter {
         List<Suggestion> suggestions = new SuggestionFinder(usage).find(report);
         long watched = Duration.between(usage.watchingSince(), Instant.EPOCH.plusNanos(report.atNanos()))
                 .toNanos();
-        comment("Rules for the keys seen under unnamed in the last " + Humanize.age(Math.max(0, watched))
+        comment("Rules for the keys seen under unnamed, after watching for " + Humanize.age(Math.max(0, watched))
                 + ". Nothing has been changed.");
         comment(
                 suggestions.isEmpty()
@@ -85,7 +85,10 @@ final class SuggestionWriter {
         HoldGroup live = suggestion.live();
         if (live == null) {
             comment((suggestion.kind() == Kind.JOB ? "Job locks" : "Transaction locks") + who + ". Seen: "
-                    + Humanize.count(seen.holds(), "hold") + ", the longest for " + longest + ".");
+                    + Humanize.count(seen.holds(), suggestion.kind() == Kind.JOB ? "hold" : "run")
+                    + (seen.longestHoldNanos() == 0
+                            ? ", and no single hold lasted from one sample to the next."
+                            : ", and one hold lasted at least " + longest + "."));
             writeJob(suggestion);
         } else if (suggestion.kind() == Kind.LEADER) {
             comment("Looks like a leader: held for " + longest + who + ", with "

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class ContenderPlacer {
     private final Map<DatabaseKey, HoldJudge.Queue> wanted = new LinkedHashMap<>();
     private final Map<DatabaseKey, List<HoldGroup>> holders = new HashMap<>();
-    private final Map<HoldGroup, HoldJudge.Queue> queues = new IdentityHashMap<>();
+    private final IdentityHashMap<HoldGroup, HoldJudge.Queue> queues = new IdentityHashMap<>();
     private final List<StrayWaiter> strays = new ArrayList<>();
     private final HoldNamer namer;
     private final HoldJudge judge;

@@ -25,7 +25,7 @@ final class DuplicateFinder {
 
     private final Map<DatabaseKey, List<Sighting>> suspects = new HashMap<>();
     private final Map<String, Set<DatabaseKey>> keysByLock = new HashMap<>();
-    private final Map<HoldGroup, BitSet> positionsByGroup = new IdentityHashMap<>();
+    private final IdentityHashMap<HoldGroup, BitSet> positionsByGroup = new IdentityHashMap<>();
     private boolean sharesKeys;
 
     private record Sighting(TrackedLocks member, HoldGroup group, int position) {

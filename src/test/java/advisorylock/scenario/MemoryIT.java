@@ -42,7 +42,7 @@ class MemoryIT {
                 for (int round = 0; round < 3; round++) {
                     for (int i = 0; i < 50; i++) {
                         Session holder = holders.get(i % HOLDERS);
-                        long key = (i % HOLDERS + 1) * 1_000_000L + round * 50 + i;
+                        long key = (i % HOLDERS + 1) * 1_000_000L + round * 50L + i;
                         holder.lock(Long.toString(key + EACH)).unlock(Long.toString(key));
                     }
                     Scrape scrape = exporter.afterSamples(1);

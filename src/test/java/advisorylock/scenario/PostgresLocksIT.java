@@ -57,7 +57,7 @@ class PostgresLocksIT {
         try (Server server = launcher.shared()) {
             for (String statement : statements) {
                 Session holder = server.session("cron").lock("" + statements.indexOf(statement));
-                catchThrowable(() -> holder.execute(statement));
+                Throwable unused = catchThrowable(() -> holder.execute(statement));
                 assertThat(server.query("SELECT query FROM pg_stat_activity WHERE pid = " + holder.id()))
                         .contains("SECRET");
             }

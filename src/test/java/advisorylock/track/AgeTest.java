@@ -39,11 +39,6 @@ class AgeTest {
         return new Ages(seconds(lower), seconds(observed), upper < 0 ? Evidence.UNBOUNDED : seconds(upper));
     }
 
-    private HoldGroup onlyGroup() {
-        assertThat(member.groups()).hasSize(1);
-        return member.groups().get(0);
-    }
-
     @Test
     void idleHolderHasItsFullAgeInTheFirstSample() {
         assertThat(member.sample(0, held(idle(1), 500, 7)).unnamed().ages()).isEqualTo(ages(500, 500, -1));

@@ -54,7 +54,7 @@ class ContentionTest {
     @Test
     void aBoundKeyIsInferredFromTheThirdTryWhileOneKeyIsHeld() {
         for (int attempt = 1; attempt <= 4; attempt++) {
-            poll(attempt * 10, null, held(idle(1), 9000, 7));
+            poll(attempt * 10L, null, held(idle(1), 9000, 7));
             assertThat(member.groups().get(0).contention().pollers())
                     .extracting(Contender::role)
                     .isEqualTo(attempt < 3 ? List.of() : List.of(Contender.Role.INFERRED_POLLER));

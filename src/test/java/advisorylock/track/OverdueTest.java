@@ -48,7 +48,7 @@ class OverdueTest {
         for (int i = 10; i < 13; i++) {
             assertThat(overdue()).isZero();
             member.refusals = List.of(refused(2, i, Key.number(7)));
-            member.sample(i * 10, inTransaction(1, i, 7));
+            member.sample(i * 10L, inTransaction(1, i, 7));
         }
         assertThat(overdue()).isOne();
         assertThat(member.groups().get(0).diagnosis()).isEqualTo(Diagnosis.REUSED);

@@ -29,7 +29,8 @@ final class Columns {
     /** Reads a column of {@link #asBytes}: as UTF-8 if it is valid, else in the server's encoding or as Latin-1. */
     static String name(ResultSet row, int column) throws SQLException {
         byte[] bytes = requireNonNullElse(row.getBytes(column), new byte[0]);
-        String name = new String(bytes, UTF_8); if (Arrays.equals(name.getBytes(UTF_8), bytes)) {
+        String name = new String(bytes, UTF_8);
+        if (Arrays.equals(name.getBytes(UTF_8), bytes)) {
             return name;
         }
         String encoding =

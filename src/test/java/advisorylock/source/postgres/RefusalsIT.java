@@ -46,7 +46,9 @@ class RefusalsIT {
             server.session("null").execute("SELECT pg_try_advisory_lock(NULL)");
             server.session("long")
                     .execute("SELECT pg_try_advisory_lock(5)" + " ".repeat(400) + "AND pg_advisory_unlock(5)");
-            catchThrowable(() -> server.session("failed").execute("BEGIN", "SELECT pg_try_advisory_lock(1 / 0)"));
+            assertThat(catchThrowable(
+                            () -> server.session("failed").execute("BEGIN", "SELECT pg_try_advisory_lock(1 / 0)")))
+                    .isNotNull();
 
             Sampler sampler = new Sampler(server);
             List<Refusal> refusals = sampler.sample().refusals();
