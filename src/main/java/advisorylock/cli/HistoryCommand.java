@@ -2,6 +2,7 @@ package advisorylock.cli;
 
 import advisorylock.cli.RunningExporter.NoAnswer;
 import advisorylock.config.InvalidConfiguration;
+import advisorylock.storage.JsonObject;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,7 +49,7 @@ final class HistoryCommand implements Callable<Integer> {
         page.line(0, "From the exporter at " + exporter.url() + ", newest first.");
         try {
             new HistoryOutput(page).write(answer.root(), limit, filter.isSet());
-        } catch (ApiObject.Malformed e) {
+        } catch (JsonObject.Malformed e) {
             throw exporter.notUnderstood();
         }
         terminal.print(page);

@@ -1,6 +1,7 @@
 package advisorylock.cli;
 
 import advisorylock.report.Humanize;
+import advisorylock.storage.JsonObject;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -12,8 +13,8 @@ final class HistoryOutput {
         this.page = page;
     }
 
-    void write(ApiObject answer, int limit, boolean filtered) {
-        List<ApiObject> holds = answer.objects("holds");
+    void write(JsonObject answer, int limit, boolean filtered) {
+        List<JsonObject> holds = answer.objects("holds");
         holds.forEach(this::add);
         if (holds.size() >= limit) {
             page.blankLine();
@@ -28,9 +29,9 @@ final class HistoryOutput {
         }
     }
 
-    private void add(ApiObject hold) {
+    private void add(JsonObject hold) {
         HoldText text = new HoldText(hold);
-        long otherKeys = hold.count("holds") - 1;
+        long otherKeys = hold.whole("holds") - 1;
         page.blankLine();
         page.line(0, text.title() + (otherKeys > 0 ? ", with " + Humanize.count(otherKeys, "more key") : "") + ":");
         page.line(
@@ -38,8 +39,8 @@ final class HistoryOutput {
                 "Held for " + text.age() + ", from " + HoldText.time(hold.moment("began_at")) + " to "
                         + HoldText.time(hold.moment("ended_at")) + ".");
         page.prose(2, outcome(hold));
-        long waiters = hold.count("peak_waiters");
-        long pollers = hold.count("peak_pollers");
+        long waiters = hold.whole("peak_waiters");
+        long pollers = hold.whole("peak_pollers");
         if (waiters + pollers > 0) {
             page.prose(
                     2,
@@ -51,7 +52,7 @@ final class HistoryOutput {
         text.describeHolder(page);
     }
 
-    private static String outcome(ApiObject hold) {
+    private static String outcome(JsonObject hold) {
         StringJoiner sentences = new StringJoiner(" ");
         if (hold.is("overdue")) {
             sentences.add("It was OVERDUE.");
@@ -70,8 +71,8 @@ final class HistoryOutput {
                 .toString();
     }
 
-    private void addContenders(String role, List<ApiObject> contenders) {
-        for (ApiObject contender : contenders) {
+    private void addContenders(String role, List<JsonObject> contenders) {
+        for (JsonObject contender : contenders) {
             page.line(2, role + " at the end: session " + contender.text("session") + ", " + HoldText.who(contender));
         }
     }

@@ -1,12 +1,13 @@
 package advisorylock.cli;
 
 import advisorylock.report.Humanize;
+import advisorylock.storage.JsonObject;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** A hold of the API, in the words that {@code locks} and {@code history} share. */
-record HoldText(ApiObject hold) {
+record HoldText(JsonObject hold) {
     static final String AT_LEAST = ">=";
 
     static String duration(double seconds) {
@@ -21,22 +22,22 @@ record HoldText(ApiObject hold) {
     }
 
     /** The cluster and the member, of a hold or of an entry in {@code members}. */
-    static String place(ApiObject entry) {
+    static String place(JsonObject entry) {
         return entry.text("db_cluster") + " " + entry.text("member");
     }
 
     /** As in {@code deploy (app@10.0.3.9)}, without the parts that are hidden. */
-    static String who(ApiObject session) {
+    static String who(JsonObject session) {
         return withLogin(session.text("application"), session);
     }
 
-    private static String withLogin(String name, ApiObject session) {
+    private static String withLogin(String name, JsonObject session) {
         String client = session.text("client");
         String login = session.text("user") + (client.isEmpty() ? "" : "@" + client);
         return name.isEmpty() || login.isEmpty() ? name + login : name + " (" + login + ")";
     }
 
-    ApiObject holder() {
+    JsonObject holder() {
         return hold.object("holder");
     }
 
@@ -68,7 +69,7 @@ record HoldText(ApiObject hold) {
 
     /** Who the holder is, what it has run, and who stands in its way. */
     void describeHolder(Page page) {
-        ApiObject holder = holder();
+        JsonObject holder = holder();
         String name = holderName();
         page.line(2, "Holder: session " + holder.text("session") + (name.isEmpty() ? "" : ", " + name));
         String locking = holder.text("locking_statement");
@@ -92,7 +93,7 @@ record HoldText(ApiObject hold) {
     }
 
     /** Says so if other sessions wait for this one's tables, rows or snapshot. */
-    static void describeBlocking(Page page, String subject, ApiObject session) {
+    static void describeBlocking(Page page, String subject, JsonObject session) {
         if (blocksOthers(session)) {
             page.line(
                     2,
@@ -101,7 +102,7 @@ record HoldText(ApiObject hold) {
         }
     }
 
-    static boolean blocksOthers(ApiObject session) {
+    static boolean blocksOthers(JsonObject session) {
         return session.numberIfKnown("blocked_age_seconds").orElse(0.0) > 0;
     }
 

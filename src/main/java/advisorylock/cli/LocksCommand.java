@@ -4,6 +4,7 @@ import advisorylock.cli.RunningExporter.NoAnswer;
 import advisorylock.config.InvalidConfiguration;
 import advisorylock.config.Settings;
 import advisorylock.daemon.OneShotSample;
+import advisorylock.storage.JsonObject;
 import advisorylock.web.ApiJson;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -67,7 +68,7 @@ final class LocksCommand implements Callable<Integer> {
     private int ask(RunningExporter exporter) throws InvalidConfiguration, NoAnswer {
         try {
             return print(exporter.locks(filter, limit), "From the exporter at " + exporter.url() + ".", false);
-        } catch (ApiObject.Malformed e) {
+        } catch (JsonObject.Malformed e) {
             throw exporter.notUnderstood();
         }
     }

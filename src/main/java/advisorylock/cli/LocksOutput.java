@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import advisorylock.report.Humanize;
+import advisorylock.storage.JsonObject;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -18,11 +19,11 @@ final class LocksOutput {
     private static final int MOST_HEALTHY_DETAILS = 3;
 
     private final Page page;
-    private final ApiObject answer;
-    private final List<ApiObject> holds;
+    private final JsonObject answer;
+    private final List<JsonObject> holds;
     private final boolean verbose;
 
-    LocksOutput(Page page, ApiObject answer, boolean verbose) {
+    LocksOutput(Page page, JsonObject answer, boolean verbose) {
         this.page = page;
         this.answer = answer;
         this.holds = answer.objects("locks");
@@ -30,8 +31,8 @@ final class LocksOutput {
     }
 
     /** Whether every member that was asked about is seen in full. */
-    static boolean isComplete(ApiObject answer) {
-        List<ApiObject> members = answer.objects("members");
+    static boolean isComplete(JsonObject answer) {
+        List<JsonObject> members = answer.objects("members");
         return !members.isEmpty()
                 && members.stream().allMatch(member -> member.is("up"))
                 && Stream.concat(members.stream(), answer.objects("clusters").stream())
@@ -41,7 +42,7 @@ final class LocksOutput {
     /** What matters most comes last, where a terminal still shows it. */
     void write(boolean sampledOnce, boolean filtered) {
         addTables();
-        long omitted = answer.count("omitted");
+        long omitted = answer.whole("omitted");
         if (answer.objects("clusters").isEmpty()) {
             note("No database is watched: the list of clusters is empty.");
         } else if (omitted > 0) {
@@ -64,9 +65,9 @@ final class LocksOutput {
 
     /** The member with the worst hold comes first. */
     private void addTables() {
-        Map<String, List<ApiObject>> byMember =
+        Map<String, List<JsonObject>> byMember =
                 holds.stream().collect(groupingBy(HoldText::place, LinkedHashMap::new, toList()));
-        Map<String, List<ApiObject>> members =
+        Map<String, List<JsonObject>> members =
                 answer.objects("members").stream().collect(groupingBy(HoldText::place));
         byMember.forEach((place, itsHolds) -> {
             String sampled = members.getOrDefault(place, List.of()).stream()
@@ -98,10 +99,10 @@ final class LocksOutput {
 
     /** A paragraph for each holder that needs attention, or else for the first few. */
     private void addDetails() {
-        List<ApiObject> troubled =
+        List<JsonObject> troubled =
                 holds.stream().filter(hold -> verbose || needsAttention(hold)).toList();
         Set<List<String>> described = new HashSet<>();
-        for (ApiObject hold : troubled.isEmpty() ? holds : troubled) {
+        for (JsonObject hold : troubled.isEmpty() ? holds : troubled) {
             if (troubled.isEmpty() && described.size() == MOST_HEALTHY_DETAILS) {
                 return;
             }
@@ -113,12 +114,12 @@ final class LocksOutput {
         }
     }
 
-    private static boolean needsAttention(ApiObject hold) {
-        ApiObject holder = hold.object("holder");
+    private static boolean needsAttention(JsonObject hold) {
+        JsonObject holder = hold.object("holder");
         return hold.has("advice") || holder.text("diagnosis").equals("blocked") || HoldText.blocksOthers(holder);
     }
 
-    private void addDetails(ApiObject hold) {
+    private void addDetails(JsonObject hold) {
         HoldText text = new HoldText(hold);
         page.blankLine();
         page.line(0, text.title() + ":");
@@ -126,7 +127,7 @@ final class LocksOutput {
         hold.objects("waiters")
                 .forEach(waiter -> HoldText.describeBlocking(page, "The waiter " + waiter.text("session"), waiter));
         if (hold.has("advice")) {
-            ApiObject advice = hold.object("advice");
+            JsonObject advice = hold.object("advice");
             page.prose(2, "What to do: " + advice.text("summary"));
             if (advice.has("statement")) {
                 page.line(4, advice.text("statement"));
@@ -134,20 +135,20 @@ final class LocksOutput {
         }
     }
 
-    private void addProblemsOfMember(ApiObject member) {
+    private void addProblemsOfMember(JsonObject member) {
         String name = HoldText.place(member);
         addProblems(name + (member.is("up") ? " is seen only in part" : " cannot be seen"), member);
         if (!member.is("up") && member.objects("problems").isEmpty()) {
             note(name + " has not been sampled yet. Try again in a moment.");
         }
-        long waiters = member.has("waiters_without_holder") ? member.count("waiters_without_holder") : 0;
+        long waiters = member.has("waiters_without_holder") ? member.whole("waiters_without_holder") : 0;
         if (waiters > 0) {
             note(name + " has " + Humanize.count(waiters, "waiter") + " whose holder was not seen.");
         }
     }
 
-    private void addProblems(String subject, ApiObject memberOrCluster) {
-        for (ApiObject problem : memberOrCluster.objects("problems")) {
+    private void addProblems(String subject, JsonObject memberOrCluster) {
+        for (JsonObject problem : memberOrCluster.objects("problems")) {
             note(subject + " (" + problem.text("reason") + "): " + problem.text("message"));
             page.line(2, "Run \"advisory-lock-exporter check\" for the remedy.");
         }

@@ -1,5 +1,6 @@
 package advisorylock.cli;
 
+import advisorylock.storage.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,7 +15,7 @@ final class LocksTable {
         this.mostContenders = mostContenders;
     }
 
-    void add(ApiObject hold) {
+    void add(JsonObject hold) {
         HoldText text = new HoldText(hold);
         String healthy = hold.text("kind").equals("leader") ? "leader" : "held";
         rows.add(List.of(
@@ -29,8 +30,8 @@ final class LocksTable {
         addContenders("poller", "polling", hold.objects("pollers"));
     }
 
-    private void addContenders(String role, String healthy, List<ApiObject> contenders) {
-        for (ApiObject contender : contenders.subList(0, Math.min(mostContenders, contenders.size()))) {
+    private void addContenders(String role, String healthy, List<JsonObject> contenders) {
+        for (JsonObject contender : contenders.subList(0, Math.min(mostContenders, contenders.size()))) {
             rows.add(List.of(
                     "  " + role,
                     isInferred(contender) ? "(inferred)" : "",
@@ -45,11 +46,11 @@ final class LocksTable {
         }
     }
 
-    static boolean isInferred(ApiObject contender) {
+    static boolean isInferred(JsonObject contender) {
         return contender.has("inferred") && contender.is("inferred");
     }
 
-    private static String status(ApiObject holdOrContender, String healthy) {
+    private static String status(JsonObject holdOrContender, String healthy) {
         return (holdOrContender.is("overdue") ? "OVERDUE" : healthy)
                 + (holdOrContender.text("mode").equals("shared") ? ", shared" : "");
     }

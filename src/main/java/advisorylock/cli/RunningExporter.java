@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import advisorylock.config.Endpoint;
 import advisorylock.config.InvalidConfiguration;
 import advisorylock.config.Settings;
+import advisorylock.storage.JsonObject;
 import advisorylock.web.ExporterClient;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -79,7 +80,7 @@ final class RunningExporter {
                             cluster -> cluster.text("db_cluster"),
                             cluster -> cluster.texts("configured_members"),
                             (first, second) -> first));
-        } catch (ApiObject.Malformed e) {
+        } catch (JsonObject.Malformed e) {
             throw notUnderstood();
         }
         if (expected != null
@@ -100,7 +101,7 @@ final class RunningExporter {
     private ApiAnswer getJson(String path) throws NoAnswer {
         try {
             return ApiAnswer.of(get(path));
-        } catch (ApiObject.Malformed e) {
+        } catch (JsonObject.Malformed e) {
             throw notUnderstood();
         }
     }

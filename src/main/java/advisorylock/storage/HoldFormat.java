@@ -85,26 +85,23 @@ final class HoldFormat {
                         Policy.Severity.WARNING,
                         ""),
                 new Timeline(
-                        in.number("not_before"),
-                        in.number("since"),
-                        in.number("proven_since"),
+                        in.whole("not_before"),
+                        in.whole("since"),
+                        in.whole("proven_since"),
                         false,
-                        in.number("first_seen_at"),
-                        in.number("last_seen_at")),
+                        in.whole("first_seen_at"),
+                        in.whole("last_seen_at")),
                 new HolderHistory(
-                        in.flag("session_scoped"),
-                        in.number("transaction_since"),
+                        in.is("session_scoped"),
+                        in.whole("transaction_since"),
                         false,
                         0,
                         in.count("times_served"),
-                        in.flag("served_another_application"),
+                        in.is("served_another_application"),
                         new SqlText(in.text("first_statement"), engine),
                         new SqlText(in.text("locking_statement"), engine)),
                 new HoldStatus(
-                        in.flag("overdue"),
-                        in.count("samples_to_confirm"),
-                        in.flag("interrupted"),
-                        in.flag("duplicated")),
+                        in.is("overdue"), in.count("samples_to_confirm"), in.is("interrupted"), in.is("duplicated")),
                 in.has("contention") ? contention(in.object("contention"), engine) : Contention.NONE);
     }
 
@@ -113,14 +110,14 @@ final class HoldFormat {
         return new Contention(
                 in.objects("waiters", waiter -> SessionFormat.contender(waiter, engine)),
                 in.objects("pollers", poller -> SessionFormat.contender(poller, engine)),
-                new Contention.Peaks(in.count("peak_waiters"), in.count("peak_pollers"), in.number("longest_wait")),
+                new Contention.Peaks(in.count("peak_waiters"), in.count("peak_pollers"), in.whole("longest_wait")),
                 in.count("samples_wanted"),
-                in.number("last_wanted_at"),
-                in.number("first_overdue_at"),
-                in.number("last_overdue_at"),
-                in.flag("blocking"),
+                in.whole("last_wanted_at"),
+                in.whole("first_overdue_at"),
+                in.whole("last_overdue_at"),
+                in.is("blocking"),
                 named == null
                         ? null
-                        : new Contention.Named(SessionFormat.contender(named, engine), named.number("chosen_at")));
+                        : new Contention.Named(SessionFormat.contender(named, engine), named.whole("chosen_at")));
     }
 }

@@ -1,88 +1,131 @@
 package advisorylock.storage;
 
-import static java.util.Objects.requireNonNull;
-
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** One object of a saved state, read whole. A field that is missing or of the wrong type throws a runtime exception. */
-record JsonObject(Map<?, ?> fields) {
-    /** Reads the value that starts at the parser's current token. */
-    static JsonObject read(JsonParser json) throws IOException {
-        return new JsonObject((Map<?, ?>) value(json));
-    }
+/** An object of a saved state or of the API, read whole. A field that is missing or has the wrong type throws {@link Malformed}. */
+public record JsonObject(Map<?, ?> fields) {
+    /** The JSON is not what this version of the exporter writes. */
+    public static final class Malformed extends RuntimeException {}
 
-    private static Object value(JsonParser json) throws IOException {
-        switch (json.currentToken()) {
-            case START_OBJECT -> {
-                Map<String, Object> fields = new HashMap<>();
-                for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
-                    json.nextToken();
-                    fields.put(name, value(json));
-                }
-                return fields;
-            }
-            case START_ARRAY -> {
-                List<Object> elements = new ArrayList<>();
-                while (json.nextToken() != JsonToken.END_ARRAY) {
-                    elements.add(value(json));
-                }
-                return elements;
-            }
-            default -> {
-                return json.currentToken().isNumeric()
-                        ? json.getLongValue()
-                        : json.currentToken().isBoolean() ? json.getBooleanValue() : json.getText();
-            }
+    /** Passes every text through the filter. */
+    public static JsonObject parse(byte[] bytes, UnaryOperator<String> filter) {
+        try (JsonParser json = new JsonFactory().createParser(bytes)) {
+            json.nextToken();
+            return as(JsonObject.class, value(json, filter));
+        } catch (IOException e) {
+            throw new Malformed();
         }
     }
 
-    boolean has(String name) {
-        return fields.containsKey(name);
+    /** Reads the object that starts at the parser's current token. */
+    static JsonObject read(JsonParser json) throws IOException {
+        return as(JsonObject.class, value(json, text -> text));
     }
 
-    String text(String name) {
-        return (String) get(name);
+    private static @Nullable Object value(JsonParser json, UnaryOperator<String> filter) throws IOException {
+        if (json.hasToken(JsonToken.START_OBJECT)) {
+            Map<String, @Nullable Object> fields = new HashMap<>();
+            while (json.nextValue() != JsonToken.END_OBJECT) {
+                fields.put(json.currentName(), value(json, filter));
+            }
+            return new JsonObject(fields);
+        }
+        if (json.hasToken(JsonToken.START_ARRAY)) {
+            List<@Nullable Object> elements = new ArrayList<>();
+            while (json.nextToken() != JsonToken.END_ARRAY) {
+                elements.add(value(json, filter));
+            }
+            return elements;
+        }
+        return switch (as(JsonToken.class, json.currentToken())) {
+            case VALUE_STRING -> filter.apply(json.getText());
+            case VALUE_NUMBER_INT -> Long.valueOf(json.getLongValue());
+            case VALUE_NUMBER_FLOAT -> Double.valueOf(json.getDoubleValue());
+            case VALUE_TRUE, VALUE_FALSE -> json.getBooleanValue();
+            default -> null;
+        };
     }
 
-    long number(String name) {
-        return (Long) get(name);
+    public boolean has(String name) {
+        return fields.get(name) != null;
+    }
+
+    /** Empty where it is null or missing. */
+    public String text(String name) {
+        return has(name) ? as(String.class, fields.get(name)) : "";
+    }
+
+    public boolean is(String name) {
+        return as(Boolean.class, fields.get(name));
+    }
+
+    public double number(String name) {
+        return as(Number.class, fields.get(name)).doubleValue();
+    }
+
+    public Optional<Double> numberIfKnown(String name) {
+        return has(name) ? Optional.of(number(name)) : Optional.empty();
+    }
+
+    public long whole(String name) {
+        return as(Long.class, fields.get(name));
     }
 
     int count(String name) {
-        return Math.toIntExact(number(name));
+        return Math.toIntExact(whole(name));
     }
 
-    boolean flag(String name) {
-        return (Boolean) get(name);
+    public Instant moment(String name) {
+        try {
+            return Instant.parse(text(name));
+        } catch (DateTimeParseException e) {
+            throw new Malformed();
+        }
     }
 
     <E extends Enum<E>> E constant(String name, Class<E> type) {
         return Enum.valueOf(type, text(name).toUpperCase(Locale.ROOT));
     }
 
-    JsonObject object(String name) {
-        return new JsonObject((Map<?, ?>) get(name));
+    public JsonObject object(String name) {
+        return as(JsonObject.class, fields.get(name));
     }
 
-    List<?> list(String name) {
-        return (List<?>) get(name);
+    public List<JsonObject> objects(String name) {
+        return list(name, JsonObject.class);
     }
 
     <T> List<T> objects(String name, Function<JsonObject, T> reader) {
-        return list(name).stream()
-                .map(element -> reader.apply(new JsonObject((Map<?, ?>) element)))
-                .toList();
+        return objects(name).stream().map(reader).toList();
     }
 
-    private Object get(String name) {
-        return requireNonNull(fields.get(name));
+    public List<String> texts(String name) {
+        return list(name, String.class);
+    }
+
+    <T> List<T> list(String name, Class<T> type) {
+        List<?> elements = as(List.class, fields.get(name));
+        return elements.stream().map(element -> as(type, element)).toList();
+    }
+
+    private static <T> T as(Class<T> type, @Nullable Object value) {
+        if (value == null || !type.isInstance(value)) {
+            throw new Malformed();
+        }
+        return type.cast(value);
     }
 }

@@ -48,7 +48,7 @@ final class KeyFormat {
             bytes.asLongBuffer().get(numbers);
             return new PackedKeys(form, in.text("space"), numbers);
         }
-        return in.list("names").stream()
+        return in.list("names", Object.class).stream()
                 .map(entry -> (List<?>) entry)
                 .map(entry -> new Acquisition(
                         new Key(form, (Long) entry.get(1), (String) entry.get(0)), (Long) entry.get(2), (Long)

@@ -28,16 +28,16 @@ final class SessionFormat {
 
     static Session read(JsonObject in, Engine engine) {
         return new Session(
-                in.number("slot"),
-                in.number("id"),
-                in.number("birth"),
-                in.flag("prepared") ? SqlText.NONE : null,
+                in.whole("slot"),
+                in.whole("id"),
+                in.whole("birth"),
+                in.is("prepared") ? SqlText.NONE : null,
                 identity(in),
                 new Activity(
                         in.constant("state", Activity.State.class),
                         in.text("transaction"),
-                        in.number("transaction_age"),
-                        in.number("progress"),
+                        in.whole("transaction_age"),
+                        in.whole("progress"),
                         new SqlText(in.text("statement"), engine)));
     }
 
@@ -65,7 +65,7 @@ final class SessionFormat {
                 in.constant("role", Contender.Role.class),
                 read(in, engine),
                 in.constant("mode", Mode.class),
-                in.number("age"),
-                in.flag("overdue"));
+                in.whole("age"),
+                in.is("overdue"));
     }
 }

@@ -21,7 +21,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -127,14 +126,14 @@ public final class StateFormat {
     }
 
     private static TrackerState.Member member(JsonObject in) {
-        Server.Boot boot = new Server.Boot(in.number("boot_earliest_micros"), in.number("boot_latest_micros"));
+        Server.Boot boot = new Server.Boot(in.whole("boot_earliest_micros"), in.whole("boot_latest_micros"));
         Server server = new Server(
                 in.constant("engine", Engine.class),
                 "",
                 Server.Hosting.OTHER,
                 in.text("server_id"),
                 boot,
-                in.flag("primary"),
+                in.is("primary"),
                 0,
                 0);
         return new TrackerState.Member(
@@ -142,9 +141,9 @@ public final class StateFormat {
                 in.text("member"),
                 new SavedLocks(
                         server,
-                        in.number("sample_started_at"),
-                        in.number("sample_finished_at"),
-                        in.number("server_clock_micros"),
+                        in.whole("sample_started_at"),
+                        in.whole("sample_finished_at"),
+                        in.whole("server_clock_micros"),
                         in.objects("holds", HoldFormat::read)));
     }
 
@@ -155,7 +154,7 @@ public final class StateFormat {
                 HoldFormat.read(in),
                 in.count("count"),
                 in.constant("ended_by", Event.EndedBy.class),
-                Instant.parse(in.text("ended_at")));
+                in.moment("ended_at"));
     }
 
     private static void expect(boolean condition) throws UnreadableState {

@@ -4,7 +4,6 @@ import advisorylock.lock.Key;
 import advisorylock.track.KeyFamily;
 import advisorylock.track.Usage;
 import advisorylock.track.UsageLog;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -45,7 +44,7 @@ final class UsageFormat {
 
     static UsageLog.Saved read(JsonObject in) {
         return new UsageLog.Saved(
-                Instant.parse(in.text("watching_since")),
+                in.moment("watching_since"),
                 in.objects("families", UsageFormat::family),
                 Set.copyOf(in.objects("matched", matched -> matched.text("lock"))));
     }
@@ -53,14 +52,13 @@ final class UsageFormat {
     private static UsageLog.Family family(JsonObject in) {
         Key.Form form = in.constant("form", Key.Form.class);
         Map<Key, Usage> keys = new LinkedHashMap<>();
-        in.objects("keys", key -> key)
-                .forEach(key -> keys.put(new Key(form, key.number("number"), key.text("name")), usage(key)));
+        in.objects("keys").forEach(key -> keys.put(new Key(form, key.whole("number"), key.text("name")), usage(key)));
         KeyFamily id = new KeyFamily(
-                in.text("db_cluster"), SessionFormat.identity(in), form, in.text("prefix"), in.flag("transactional"));
+                in.text("db_cluster"), SessionFormat.identity(in), form, in.text("prefix"), in.is("transactional"));
         return new UsageLog.Family(id, keys, usage(in.object("other_keys")));
     }
 
     private static Usage usage(JsonObject in) {
-        return new Usage(in.number("holds"), in.number("longest_hold"), in.number("longest_wait"));
+        return new Usage(in.whole("holds"), in.whole("longest_hold"), in.whole("longest_wait"));
     }
 }
