@@ -74,7 +74,8 @@ final class LockQuery {
      * checkpointer. The function's argument is NULL, for all backends. It depends on the locks so that they are read
      * first: otherwise a session that takes a lock after an idle hour would seem to have held it for that hour.
      */
-    private static final String ACTIVITY = """
+    private static final String ACTIVITY =
+            """
             UNION ALL
             SELECT a.pid, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, %s
             FROM pg_stat_get_activity((SELECT NULL::int4 FROM grouped LIMIT 1)) a
@@ -82,9 +83,9 @@ final class LockQuery {
               WHEN a.pid IN (SELECT pid FROM grouped) THEN
                 (a.state_change < (SELECT to_timestamp(?))) IS NOT TRUE AND a.pid <> pg_backend_pid()
               WHEN a.datid IS NULL THEN a.backend_type = 'checkpointer'
-              ELSE ? AND a.state_change > (SELECT now() - make_interval(mins => %d))
+              ELSE ? AND octet_length(a.query) < %d AND a.state_change > (SELECT now() - make_interval(mins => %d))
                    AND (a.query LIKE '%%y_advisory%%' COLLATE "C" OR a.query LIKE '%%Y_ADVISORY%%' COLLATE "C") END
-            """.formatted(Backend.COLUMNS, Refusals.MAX_AGE_MINUTES);
+            """.formatted(Backend.COLUMNS, Backend.MAX_STATEMENT_BYTES, Refusals.MAX_AGE_MINUTES);
 
     private final Clock clock;
     private final String withActivity;
