@@ -21,6 +21,9 @@ import java.util.concurrent.locks.LockSupport;
 public final class Soak {
     private static final int CLUSTERS_PER_SERVER = 5;
 
+    /** An interrupted hold is reported under its name for 15 minutes, so ever new names would look like a leak. */
+    private static final int RULE_NAMES = 3;
+
     private final CertificateAuthority ca = new CertificateAuthority();
     private final int deadPort = Scratch.freePort();
     private final List<Server> servers = Launchers.of().stream()
@@ -86,7 +89,7 @@ public final class Soak {
         return Configs.fast(clusters.toArray(String[]::new)) + """
                 sampling.interval = 500ms
                 locks = [ { name = job_%d, key = forgotten, max-hold = 1s } ]
-                """.formatted(round);
+                """.formatted(round % RULE_NAMES);
     }
 
     /** A forgotten lock with a waiter, and sessions that keep replacing their keys with new ones. */
