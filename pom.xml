@@ -5,7 +5,7 @@
 
   <groupId>advisorylock</groupId>
   <artifactId>advisory-lock-exporter</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
 
   <name>advisory-lock-exporter</name>
   <description>Prometheus exporter for PostgreSQL advisory locks and MySQL/MariaDB user-level locks</description>

@@ -150,7 +150,7 @@ final class LocksOutput {
     private void addProblems(String subject, JsonObject memberOrCluster) {
         for (JsonObject problem : memberOrCluster.objects("problems")) {
             note(subject + " (" + problem.text("reason") + "): " + problem.text("message"));
-            page.line(2, "Run \"advisory-lock-exporter check\" for the remedy.");
+            page.line(2, "Run \"advisory-lock-exporter check\" with the same configuration for the remedy.");
         }
     }
 
