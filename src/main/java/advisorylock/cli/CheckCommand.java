@@ -44,7 +44,7 @@ final class CheckCommand implements Callable<Integer> {
             return ExitCode.FINE;
         }
         OneShotSample sample = OneShotSample.withRemarks(settings);
-        Page page = new Page();
+        TerminalText page = new TerminalText();
         new CheckOutput(page).write(sample);
         terminal.print(page);
         return unreadable > 0 || sample.hasProblems() ? ExitCode.PROBLEM : ExitCode.FINE;

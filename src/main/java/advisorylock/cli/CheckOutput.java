@@ -14,9 +14,9 @@ import java.util.List;
 
 /** What {@code check} prints about the databases. Each line of a remedy stands alone, ready to paste. */
 final class CheckOutput {
-    private final Page page;
+    private final TerminalText page;
 
-    CheckOutput(Page page) {
+    CheckOutput(TerminalText page) {
         this.page = page;
     }
 

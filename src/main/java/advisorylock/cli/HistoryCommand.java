@@ -45,7 +45,7 @@ final class HistoryCommand implements Callable<Integer> {
             terminal.print(answer.json());
             return ExitCode.FINE;
         }
-        Page page = new Page();
+        TerminalText page = new TerminalText();
         page.line(0, "From the exporter at " + exporter.url() + ", newest first.");
         try {
             new HistoryOutput(page).write(answer.root(), limit, filter.isSet());

@@ -7,9 +7,9 @@ import java.util.StringJoiner;
 
 /** What {@code history} prints: a paragraph for each hold that has ended. */
 final class HistoryOutput {
-    private final Page page;
+    private final TerminalText page;
 
-    HistoryOutput(Page page) {
+    HistoryOutput(TerminalText page) {
         this.page = page;
     }
 

@@ -68,7 +68,7 @@ record HoldText(JsonObject hold) {
     }
 
     /** Who the holder is, what it has run, and who stands in its way. */
-    void describeHolder(Page page) {
+    void describeHolder(TerminalText page) {
         JsonObject holder = holder();
         String name = holderName();
         page.line(2, "Holder: session " + holder.text("session") + (name.isEmpty() ? "" : ", " + name));
@@ -93,7 +93,7 @@ record HoldText(JsonObject hold) {
     }
 
     /** Says so if other sessions wait for this one's tables, rows or snapshot. */
-    static void describeBlocking(Page page, String subject, JsonObject session) {
+    static void describeBlocking(TerminalText page, String subject, JsonObject session) {
         if (blocksOthers(session)) {
             page.line(
                     2,
@@ -106,7 +106,7 @@ record HoldText(JsonObject hold) {
         return session.numberIfKnown("blocked_age_seconds").orElse(0.0) > 0;
     }
 
-    private static void labelled(Page page, String label, String value) {
+    private static void labelled(TerminalText page, String label, String value) {
         if (!value.isEmpty()) {
             page.line(2, label + ": " + value);
         }

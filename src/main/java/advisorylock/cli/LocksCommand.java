@@ -90,7 +90,7 @@ final class LocksCommand implements Callable<Integer> {
         if (json) {
             terminal.print(answer.json());
         } else {
-            Page page = new Page();
+            TerminalText page = new TerminalText();
             page.line(0, origin);
             new LocksOutput(page, answer.root(), verbose).write(sampledOnce, filter.isSet());
             terminal.print(page);

@@ -18,12 +18,12 @@ final class LocksOutput {
     private static final int MOST_CONTENDERS = 10;
     private static final int MOST_HEALTHY_DETAILS = 3;
 
-    private final Page page;
+    private final TerminalText page;
     private final JsonObject answer;
     private final List<JsonObject> holds;
     private final boolean verbose;
 
-    LocksOutput(Page page, JsonObject answer, boolean verbose) {
+    LocksOutput(TerminalText page, JsonObject answer, boolean verbose) {
         this.page = page;
         this.answer = answer;
         this.holds = answer.objects("locks");

@@ -55,7 +55,7 @@ final class LocksTable {
                 + (holdOrContender.text("mode").equals("shared") ? ", shared" : "");
     }
 
-    void addTo(Page page) {
+    void addTo(TerminalText page) {
         page.table(rows);
     }
 }

@@ -5,13 +5,13 @@ import java.io.PrintWriter;
 
 /** Standard output and standard error. Control characters in what is printed become visible escapes. */
 record Terminal(PrintWriter out, PrintWriter err) {
-    void print(Page page) {
+    void print(TerminalText page) {
         out.print(page);
         out.flush();
     }
 
     void print(String lines) {
-        Page page = new Page();
+        TerminalText page = new TerminalText();
         lines.lines().forEach(line -> page.line(0, line));
         print(page);
     }

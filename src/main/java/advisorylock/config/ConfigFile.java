@@ -68,9 +68,9 @@ final class ConfigFile {
     }
 
     private Findings examine(String text, Map<String, String> environment) {
-        Outline outline = new Outline(text, heapBytes);
+        HoconOutline outline = new HoconOutline(text, heapBytes);
         Limit.EXPANDED_TOKENS.check(ExpandedSize.of(outline.root, environment), heapBytes);
-        Misreads found = new Misreads(outline.root, environment, diagnostics);
+        HoconPitfalls found = new HoconPitfalls(outline.root, environment, diagnostics);
         return new Findings(
                 found.usedNames,
                 found.missingVariables,

@@ -1,7 +1,7 @@
 package advisorylock.config;
 
-import advisorylock.config.Outline.Setting;
-import advisorylock.config.Token.Kind;
+import advisorylock.config.HoconOutline.Setting;
+import advisorylock.config.HoconToken.Kind;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -31,8 +31,8 @@ final class ExpandedSize {
         for (Setting child : setting.children.values()) {
             size += Math.abs(measure(child));
         }
-        for (Outline.Assignment assignment : setting.assignments) {
-            for (Token token : assignment.value()) {
+        for (HoconOutline.Assignment assignment : setting.assignments) {
+            for (HoconToken token : assignment.value()) {
                 double added = token.kind() == Kind.SUBSTITUTION ? substituted(token) : token.size();
                 // A setting that refers to itself at most doubles.
                 size += added == BEING_MEASURED ? size : added;
@@ -42,9 +42,9 @@ final class ExpandedSize {
         return size;
     }
 
-    private double substituted(Token substitution) {
+    private double substituted(HoconToken substitution) {
         Setting target = root.find(substitution.target());
         String variable = environment.getOrDefault(String.join(".", substitution.target()), "");
-        return target == null ? new Token(Kind.QUOTED, variable).size() : measure(target);
+        return target == null ? new HoconToken(Kind.QUOTED, variable).size() : measure(target);
     }
 }

@@ -3,7 +3,7 @@ package advisorylock.daemon;
 import advisorylock.config.Endpoint;
 import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
-import advisorylock.report.FleetTracker;
+import advisorylock.report.LockTracker;
 import advisorylock.source.MemberSampler;
 import advisorylock.track.Event;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Starts and stops one cluster's members as its plan changes. The fleet's lock guards all but {@link #log}. */
 final class ClusterMembers {
     private final String cluster;
-    private final FleetTracker tracker;
+    private final LockTracker tracker;
     private final Clock clock;
     private final Scheduler scheduler;
     private final Function<Endpoint, MemberSampler> samplers;
@@ -30,7 +30,7 @@ final class ClusterMembers {
 
     ClusterMembers(
             String cluster,
-            FleetTracker tracker,
+            LockTracker tracker,
             Clock clock,
             Scheduler scheduler,
             Function<Endpoint, MemberSampler> samplers) {

@@ -41,7 +41,7 @@ public final class Daemon implements AutoCloseable {
     private final ScheduledExecutorService filePoller;
     private final Scheduler scheduler;
     private final Fleet fleet;
-    private final StateKeeper keeper;
+    private final StateSaveScheduler keeper;
 
     /** Guarded by the reloader, so that old credentials never overwrite those of a reload. */
     private List<String> credentialErrors = List.of();
@@ -70,7 +70,7 @@ public final class Daemon implements AutoCloseable {
         fleet = new Fleet(settings, clock, scheduler, threads);
         fleet.configure(settings);
         fleet.restore(remembered);
-        keeper = new StateKeeper(
+        keeper = new StateSaveScheduler(
                 fleet::state,
                 clock,
                 threads.newSingle("saver"),

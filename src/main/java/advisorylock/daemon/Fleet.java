@@ -6,12 +6,12 @@ import advisorylock.config.Address;
 import advisorylock.config.InvalidConfiguration;
 import advisorylock.config.Settings;
 import advisorylock.lock.Clock;
-import advisorylock.report.FleetTracker;
+import advisorylock.report.LockTracker;
 import advisorylock.report.Report;
 import advisorylock.report.TrackerState;
 import advisorylock.track.EndedHold;
 import advisorylock.track.Event;
-import advisorylock.web.Content;
+import advisorylock.web.ReportSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /** Keeps every cluster's members in step with the configuration and with DNS. No report shows half of a change. */
-final class Fleet implements Content {
+final class Fleet implements ReportSource {
     /** How long a start with a saved state waits to learn the members that the state is about. */
     private static final Duration FIRST_LOOKUP_PATIENCE = Duration.ofSeconds(1);
 
@@ -51,7 +51,7 @@ final class Fleet implements Content {
     private final Clock clock;
     private final Scheduler scheduler;
     private final Threads threads;
-    private final FleetTracker tracker;
+    private final LockTracker tracker;
 
     /** Events are logged through it without the fleet's lock. */
     private final Map<String, ClusterMembers> clusters = new ConcurrentHashMap<>();
@@ -70,7 +70,7 @@ final class Fleet implements Content {
         this.scheduler = scheduler;
         this.threads = threads;
         this.lookupTimeout = settings.sampling().timeout();
-        this.tracker = new FleetTracker(settings, Runtime.getRuntime().maxMemory(), clock.nowNanos(), this::log);
+        this.tracker = new LockTracker(settings, Runtime.getRuntime().maxMemory(), clock.nowNanos(), this::log);
     }
 
     /** Throws, and changes nothing, if the members that discovery has found would put it past a limit. */

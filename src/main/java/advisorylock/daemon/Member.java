@@ -8,7 +8,7 @@ import advisorylock.lock.Clock;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
-import advisorylock.report.FleetTracker;
+import advisorylock.report.LockTracker;
 import advisorylock.source.MemberSampler;
 import advisorylock.source.SampleFailure;
 import java.time.Instant;
@@ -25,7 +25,7 @@ final class Member implements Scheduler.Job {
 
     private final String cluster;
     private final String name;
-    private final FleetTracker tracker;
+    private final LockTracker tracker;
     private final Clock clock;
     private final EventLog log;
     private final @Nullable MemberSampler sampler;
@@ -38,7 +38,7 @@ final class Member implements Scheduler.Job {
     Member(
             String cluster,
             MemberPlan.Target target,
-            FleetTracker tracker,
+            LockTracker tracker,
             Clock clock,
             Function<Endpoint, MemberSampler> samplers) {
         this.cluster = cluster;

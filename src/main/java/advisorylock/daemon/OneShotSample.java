@@ -8,7 +8,7 @@ import advisorylock.config.SampleRequest;
 import advisorylock.config.Settings;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
-import advisorylock.report.FleetTracker;
+import advisorylock.report.LockTracker;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Report;
 import advisorylock.source.MemberSampler;
@@ -49,14 +49,14 @@ public final class OneShotSample {
     private final boolean wantsRemarks;
     private final long startedAtNanos = SystemClock.INSTANCE.nowNanos();
     private final Threads threads = new Threads();
-    private final FleetTracker tracker;
+    private final LockTracker tracker;
     private final Map<List<String>, Visit> visits = new ConcurrentHashMap<>();
     private final Queue<CutShort> cutByBudget = new ConcurrentLinkedQueue<>();
 
     private OneShotSample(Settings settings, boolean wantsRemarks) {
         this.settings = settings;
         this.wantsRemarks = wantsRemarks;
-        this.tracker = new FleetTracker(
+        this.tracker = new LockTracker(
                 settings, Runtime.getRuntime().maxMemory(), startedAtNanos, (cluster, member, events) -> {});
     }
 

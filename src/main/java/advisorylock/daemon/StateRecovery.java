@@ -64,7 +64,7 @@ final class StateRecovery {
             Log.info(state.isPresent() ? "saved state loaded" : "there is no saved state yet", "file", file.path());
             return state;
         } catch (IOException e) {
-            Log.warn("the saved state cannot be used", "file", file.path(), "error", StateKeeper.describe(e));
+            Log.warn("the saved state cannot be used", "file", file.path(), "error", StateSaveScheduler.describe(e));
             return Optional.empty();
         }
     }

@@ -1,7 +1,7 @@
 /**
  * The running exporter. {@code Daemon} connects the parts. {@code Fleet} decides which members exist, {@code Scheduler}
  * when each is sampled, and {@code WorkQueue} on which thread. {@code Reloader} follows the configuration, and {@code
- * StateRecovery} and {@code StateKeeper} carry the tracker's state across restarts.
+ * StateRecovery} and {@code StateSaveScheduler} carry the tracker's state across restarts.
  */
 @NullMarked
 package advisorylock.daemon;

@@ -7,7 +7,9 @@ import io.prometheus.metrics.model.snapshots.MetricMetadata;
 enum Metric {
     HOLDERS(Scope.LOCK, "Holds, whether or not the detail lists them."),
     WAITERS(Scope.LOCK, "Requests that wait."),
-    POLLERS(Scope.LOCK, "Sessions whose try-lock was just refused by a hold of kind job that is overdue or was seen twice."),
+    POLLERS(
+            Scope.LOCK,
+            "Sessions whose try-lock was just refused by a hold of kind job that is overdue or was seen twice."),
     HELD_AGE_SECONDS(Scope.LOCK, "Observed age of the oldest hold; 0 when free."),
     HELD_AGE_LOWER_BOUND_SECONDS(Scope.LOCK, "The largest age that the server proves. Never above the truth."),
     HELD_AGE_UPPER_BOUND_SECONDS(Scope.LOCK, "The largest age that a hold can have. Never below the truth."),

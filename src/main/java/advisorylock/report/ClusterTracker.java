@@ -9,7 +9,7 @@ import advisorylock.track.History;
 import advisorylock.track.HoldGroup;
 import advisorylock.track.MemberState;
 import advisorylock.track.TrackedLocks;
-import advisorylock.track.UsageLog;
+import advisorylock.track.UnnamedLockUsage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** Keeps one cluster's state and its report in step. Reading the report waits for nothing. */
 final class ClusterTracker {
     private final ClusterState state;
-    private final UsageLog usage;
+    private final UnnamedLockUsage usage;
     private final History history;
-    private final FleetTracker.Listener listener;
+    private final LockTracker.Listener listener;
     private final Map<String, List<Event>> pending = new LinkedHashMap<>();
     private Map<String, MemberReport> members = Map.of();
     private Settings settings;
@@ -36,8 +36,8 @@ final class ClusterTracker {
             Settings settings,
             Settings.Cluster cluster,
             History history,
-            UsageLog usage,
-            FleetTracker.Listener listener) {
+            UnnamedLockUsage usage,
+            LockTracker.Listener listener) {
         this.settings = settings;
         this.cluster = cluster;
         this.history = history;

@@ -8,8 +8,8 @@ import advisorylock.report.Suggestion.Kind;
 import advisorylock.report.Suggestion.Match;
 import advisorylock.track.HoldGroup;
 import advisorylock.track.KeyFamily;
+import advisorylock.track.UnnamedLockUsage;
 import advisorylock.track.Usage;
-import advisorylock.track.UsageLog;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -24,12 +24,12 @@ final class SuggestionFinder {
     private static final int HOLDS_OF_A_JOB = 3;
 
     private final Map<Match, Suggestion> found = new HashMap<>();
-    private final UsageLog.Saved ended;
-    private final UsageLog all;
+    private final UnnamedLockUsage.Saved ended;
+    private final UnnamedLockUsage all;
 
-    SuggestionFinder(UsageLog.Saved ended) {
+    SuggestionFinder(UnnamedLockUsage.Saved ended) {
         this.ended = ended;
-        this.all = new UsageLog(ended.watchingSince());
+        this.all = new UnnamedLockUsage(ended.watchingSince());
         all.restore(ended);
     }
 
@@ -85,7 +85,7 @@ final class SuggestionFinder {
         return before.holds() >= HOLDS_OF_A_JOB && before.longestHoldNanos() < now.longestHoldNanos() / 2;
     }
 
-    private void noteFamily(UsageLog.Family family) {
+    private void noteFamily(UnnamedLockUsage.Family family) {
         KeyFamily id = family.id();
         Identity holder = id.holder();
         Kind kind = id.transactional() ? Kind.TRANSACTION_LOOP : Kind.JOB;

@@ -5,8 +5,8 @@ import advisorylock.lock.Text;
 import advisorylock.report.Suggestion.Kind;
 import advisorylock.rule.Policy;
 import advisorylock.track.HoldGroup;
+import advisorylock.track.UnnamedLockUsage;
 import advisorylock.track.Usage;
-import advisorylock.track.UsageLog;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,9 +32,9 @@ final class SuggestionWriter {
     private final StringBuilder text = new StringBuilder();
     private final Set<String> names = new HashSet<>();
     private final Report report;
-    private final UsageLog.Saved usage;
+    private final UnnamedLockUsage.Saved usage;
 
-    SuggestionWriter(Report report, UsageLog.Saved usage) {
+    SuggestionWriter(Report report, UnnamedLockUsage.Saved usage) {
         this.report = report;
         this.usage = usage;
     }

@@ -4,12 +4,12 @@ import advisorylock.lock.Server;
 import advisorylock.track.EndedHold;
 import advisorylock.track.HoldGroup;
 import advisorylock.track.SavedLocks;
-import advisorylock.track.UsageLog;
+import advisorylock.track.UnnamedLockUsage;
 import java.util.List;
 import java.util.Objects;
 
 /** All that an exporter remembers across a restart. */
-public record TrackerState(List<Member> members, List<EndedHold> history, UsageLog.Saved usage) {
+public record TrackerState(List<Member> members, List<EndedHold> history, UnnamedLockUsage.Saved usage) {
     /** One member's lasting holds. */
     public record Member(String cluster, String name, SavedLocks locks) {}
 

@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of well-known tools: constants from {@code known-locks.txt}, and those of {@link ComputedKeys}. */
+/** The keys of well-known tools: constants from {@code known-locks.txt}, and those of {@link ToolKeys}. */
 public final class Catalogue {
     private static final String BY_APPLICATION = "application=";
     private static final int MAX_CACHED_DATABASES = 10_000;
@@ -26,7 +26,7 @@ public final class Catalogue {
     private final Map<String, Policy> policies = new HashMap<>();
 
     /** Computing a database's keys takes a dozen digests, too many to repeat for each new holder. */
-    private final Map<String, ComputedKeys> computedByDatabase = new ConcurrentHashMap<>();
+    private final Map<String, ToolKeys> computedByDatabase = new ConcurrentHashMap<>();
 
     private final RuleList onPostgres;
     private final RuleList onMysql;
@@ -100,8 +100,7 @@ public final class Catalogue {
         if (computedByDatabase.size() > MAX_CACHED_DATABASES) {
             computedByDatabase.clear();
         }
-        ComputedKeys computedKeys =
-                computedByDatabase.computeIfAbsent(named ? "" : holder.database(), ComputedKeys::new);
+        ToolKeys computedKeys = computedByDatabase.computeIfAbsent(named ? "" : holder.database(), ToolKeys::new);
         return key -> {
             Policy constant = constants.apply(key);
             String computed = constant == null ? computedKeys.nameOf(key) : null;

@@ -29,7 +29,7 @@ public final class KeyPattern {
     private KeyPattern() {}
 
     public KeyPattern(String text) {
-        this(text, DerivedKeys::of);
+        this(text, NameHashes::of);
     }
 
     /** On PostgreSQL, a text stands for the server's own hashes of it, and for the keys that the function derives. */

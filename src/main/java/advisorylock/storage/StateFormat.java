@@ -6,7 +6,7 @@ import advisorylock.report.TrackerState;
 import advisorylock.track.EndedHold;
 import advisorylock.track.Event;
 import advisorylock.track.SavedLocks;
-import advisorylock.track.UsageLog;
+import advisorylock.track.UnnamedLockUsage;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -100,7 +100,7 @@ public final class StateFormat {
             List<TrackerState.Member> members = readList(json, "members", wantedCluster, StateFormat::member);
             List<EndedHold> history = readList(json, "history", wantedCluster, StateFormat::endedHold);
             expect("usage".equals(json.nextFieldName()) && json.nextToken() == JsonToken.START_OBJECT);
-            UsageLog.Saved usage = UsageFormat.read(JsonObject.read(json));
+            UnnamedLockUsage.Saved usage = UsageFormat.read(JsonObject.read(json));
             expect(json.nextToken() == JsonToken.END_OBJECT);
             return new TrackerState(members, history, usage);
         } catch (StreamConstraintsException e) {

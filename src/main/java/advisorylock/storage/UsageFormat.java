@@ -2,8 +2,8 @@ package advisorylock.storage;
 
 import advisorylock.lock.Key;
 import advisorylock.track.KeyFamily;
+import advisorylock.track.UnnamedLockUsage;
 import advisorylock.track.Usage;
-import advisorylock.track.UsageLog;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -13,13 +13,13 @@ import java.util.TreeSet;
 final class UsageFormat {
     private UsageFormat() {}
 
-    static void write(JsonWriter out, UsageLog.Saved usage) {
+    static void write(JsonWriter out, UnnamedLockUsage.Saved usage) {
         out.field("watching_since", usage.watchingSince().toString())
                 .objects("matched", new TreeSet<>(usage.matchedNames()), name -> out.field("lock", name))
                 .objects("families", usage.families(), family -> write(out, family));
     }
 
-    private static void write(JsonWriter out, UsageLog.Family family) {
+    private static void write(JsonWriter out, UnnamedLockUsage.Family family) {
         KeyFamily id = family.id();
         SessionFormat.write(out, id.holder());
         out.field("db_cluster", id.cluster())
@@ -42,20 +42,20 @@ final class UsageFormat {
                 .field("longest_wait", usage.longestWaitNanos());
     }
 
-    static UsageLog.Saved read(JsonObject in) {
-        return new UsageLog.Saved(
+    static UnnamedLockUsage.Saved read(JsonObject in) {
+        return new UnnamedLockUsage.Saved(
                 in.moment("watching_since"),
                 in.objects("families", UsageFormat::family),
                 Set.copyOf(in.objects("matched", matched -> matched.text("lock"))));
     }
 
-    private static UsageLog.Family family(JsonObject in) {
+    private static UnnamedLockUsage.Family family(JsonObject in) {
         Key.Form form = in.constant("form", Key.Form.class);
         Map<Key, Usage> keys = new LinkedHashMap<>();
         in.objects("keys").forEach(key -> keys.put(new Key(form, key.whole("number"), key.text("name")), usage(key)));
         KeyFamily id = new KeyFamily(
                 in.text("db_cluster"), SessionFormat.identity(in), form, in.text("prefix"), in.is("transactional"));
-        return new UsageLog.Family(id, keys, usage(in.object("other_keys")));
+        return new UnnamedLockUsage.Family(id, keys, usage(in.object("other_keys")));
     }
 
     private static Usage usage(JsonObject in) {

@@ -95,7 +95,7 @@ public final class ClusterState {
     public void recordSample(String name, Sample sample, Instant wallClock) {
         MemberState before = members.get(name);
         if (before != null && !hasLeft(name)) {
-            MemberState after = before.afterSample(sample, wallClock, rules, patience(), eventsOf(name));
+            MemberState after = before.afterSample(sample, wallClock, rules, delays(), eventsOf(name));
             members.put(name, after);
             review(
                     sample.finishedAtNanos(),
@@ -185,11 +185,11 @@ public final class ClusterState {
     }
 
     private @Nullable TrackedLocks underRules(String name, @Nullable TrackedLocks locks) {
-        return locks == null ? null : locks.under(rules, patience(), eventsOf(name));
+        return locks == null ? null : locks.under(rules, delays(), eventsOf(name));
     }
 
-    private Patience patience() {
-        return new Patience(sampling.interval().toNanos());
+    private TrackingDelays delays() {
+        return new TrackingDelays(sampling.interval().toNanos());
     }
 
     private Consumer<Event> eventsOf(String name) {

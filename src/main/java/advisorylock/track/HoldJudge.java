@@ -34,12 +34,12 @@ final class HoldJudge {
     }
 
     private final long now;
-    private final Patience patience;
+    private final TrackingDelays delays;
     private final Consumer<Event> events;
 
-    HoldJudge(long nowNanos, Patience patience, Consumer<Event> events) {
+    HoldJudge(long nowNanos, TrackingDelays delays, Consumer<Event> events) {
         this.now = nowNanos;
-        this.patience = patience;
+        this.delays = delays;
         this.events = events;
     }
 
@@ -104,7 +104,7 @@ final class HoldJudge {
 
     StrayWaiter stray(TrackedWait wait, DatabaseKey key, Policy policy) {
         long excess = excessNanos(wait, policy);
-        return new StrayWaiter(policy, key, waiter(wait, excess > 0), excess >= patience.beforeBlockingNanos());
+        return new StrayWaiter(policy, key, waiter(wait, excess > 0), excess >= delays.beforeBlockingNanos());
     }
 
     private Contention contention(HoldGroup group, Queue queue, boolean holdOverdue, int samplesWanted) {
@@ -142,7 +142,7 @@ final class HoldJudge {
         pollers.sort(LONGEST_FIRST);
         List<Contender> all = Stream.concat(waiters.stream(), pollers.stream()).toList();
         long wantedAt = all.isEmpty() ? before.lastWantedAt() : now;
-        boolean begins = all.stream().anyMatch(Contender::overdue) && last - first >= patience.beforeBlockingNanos();
+        boolean begins = all.stream().anyMatch(Contender::overdue) && last - first >= delays.beforeBlockingNanos();
         boolean mayReturn = holdOverdue
                 ? now - wantedAt <= RETRY_PAUSE_NANOS
                 : now - wantedAt <= SHORT_RETRY_PAUSE_NANOS
@@ -172,7 +172,7 @@ final class HoldJudge {
                 return new Contention.Named(contender, named.chosenAt());
             }
         }
-        boolean keep = present.isEmpty() || (named != null && now - named.chosenAt() < patience.beforeBlockingNanos());
+        boolean keep = present.isEmpty() || (named != null && now - named.chosenAt() < delays.beforeBlockingNanos());
         return keep ? named : new Contention.Named(present.get(0), now);
     }
 

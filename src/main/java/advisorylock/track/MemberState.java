@@ -60,7 +60,8 @@ public final class MemberState {
     }
 
     /** The wall-clock time of the sample's end is only for display. */
-    MemberState afterSample(Sample sample, Instant wallClock, Rules rules, Patience patience, Consumer<Event> events) {
+    MemberState afterSample(
+            Sample sample, Instant wallClock, Rules rules, TrackingDelays delays, Consumer<Event> events) {
         long now = sample.finishedAtNanos();
         boolean switched = locks != null && isAnotherRunningReplica(locks, sample);
         MemberState before = switched ? forgetHolds(events) : upTo(sample, events);
@@ -70,7 +71,7 @@ public final class MemberState {
                 : sample.problems();
         return new MemberState(
                 health.afterSample(problems, now - sample.startedAtNanos(), wallClock),
-                TrackedLocks.after(before.locks, sample, rules, patience, events),
+                TrackedLocks.after(before.locks, sample, rules, delays, events),
                 newRoles,
                 before.interruptions);
     }

@@ -46,20 +46,20 @@ record Pollers(List<Poller> sessions, Map<KeySpace, Long> crowdedAt) {
         }
     }
 
-    Pollers follow(Sample sample, Patience patience) {
+    Pollers follow(Sample sample, TrackingDelays delays) {
         if (sample.refusals().isEmpty() && crowdedAt.isEmpty()) {
             return NONE;
         }
         long now = sample.finishedAtNanos();
         Map<KeySpace, Long> crowded = new HashMap<>(crowdedAt);
-        crowded.values().removeIf(at -> now - at > patience.soleKeyNanos());
+        crowded.values().removeIf(at -> now - at > delays.soleKeyNanos());
         boolean needsInference = sample.refusals().stream().anyMatch(refusal -> refusal.key() == null);
         Map<KeySpace, Key> soleKeys = needsInference ? soleKeys(sample, crowded) : Map.of();
         Map<Long, Poller> before = new HashMap<>();
         sessions.forEach(poller -> before.put(poller.refusal.session().slot(), poller));
         List<Poller> next = new ArrayList<>();
         for (Refusal refusal : sample.refusals()) {
-            if (refusal.ageNanos() <= patience.oldestRefusalNanos()) {
+            if (refusal.ageNanos() <= delays.oldestRefusalNanos()) {
                 Key key = refusal.key() != null
                         ? refusal.key()
                         : soleKeys.get(KeySpace.of(refusal.session(), refusal.form()));

@@ -26,7 +26,7 @@ final class SampleMatcher {
     private final @Nullable TrackedLocks previous;
     private final Sample sample;
     private final HoldNamer namer;
-    private final Patience patience;
+    private final TrackingDelays delays;
     private final Consumer<Event> events;
     private boolean keysChanged;
 
@@ -35,12 +35,12 @@ final class SampleMatcher {
             @Nullable TrackedLocks previous,
             Sample sample,
             HoldNamer namer,
-            Patience patience,
+            TrackingDelays delays,
             Consumer<Event> events) {
         this.previous = previous;
         this.sample = sample;
         this.namer = namer;
-        this.patience = patience;
+        this.delays = delays;
         this.events = events;
         this.keysChanged = previous == null || previous.isRestored();
     }
@@ -150,7 +150,7 @@ final class SampleMatcher {
 
     private boolean isAfterGap(HoldGroup group) {
         return requireNonNull(previous).isRestored()
-                || sample.startedAtNanos() - group.timeline().lastSeenAt() > patience.longestWithoutGapNanos();
+                || sample.startedAtNanos() - group.timeline().lastSeenAt() > delays.longestWithoutGapNanos();
     }
 
     private EndedBy howItEnded(HoldGroup group) {

@@ -54,14 +54,18 @@ public final class TrackedLocks {
 
     /** The previous locks are null if there are none, or none of the same server. */
     static TrackedLocks after(
-            @Nullable TrackedLocks previous, Sample sample, Rules rules, Patience patience, Consumer<Event> events) {
+            @Nullable TrackedLocks previous,
+            Sample sample,
+            Rules rules,
+            TrackingDelays delays,
+            Consumer<Event> events) {
         HoldNamer namer = new HoldNamer(rules);
-        SampleMatcher matcher = new SampleMatcher(previous, sample, namer, patience, events);
+        SampleMatcher matcher = new SampleMatcher(previous, sample, namer, delays, events);
         Map<SessionHolds.Id, SessionHolds> bySession = matcher.match();
         List<TrackedWait> waits = TrackedWait.follow(sample, previous);
-        Pollers pollers = (previous == null ? Pollers.NONE : previous.pollers).follow(sample, patience);
-        HoldJudge judge = new HoldJudge(sample.finishedAtNanos(), patience, events);
-        List<StrayWaiter> strays = new ContenderPlacer(waits, pollers, namer, judge).place(bySession);
+        Pollers pollers = (previous == null ? Pollers.NONE : previous.pollers).follow(sample, delays);
+        HoldJudge judge = new HoldJudge(sample.finishedAtNanos(), delays, events);
+        List<StrayWaiter> strays = new ContentionAnalyzer(waits, pollers, namer, judge).place(bySession);
         Origin origin = new Origin(
                 sample.server(),
                 sample.startedAtNanos(),
@@ -98,12 +102,12 @@ public final class TrackedLocks {
     }
 
     /** Renames the holds and judges them anew. Their ages stay. */
-    TrackedLocks under(Rules rules, Patience patience, Consumer<Event> events) {
+    TrackedLocks under(Rules rules, TrackingDelays delays, Consumer<Event> events) {
         HoldNamer namer = new HoldNamer(rules);
         Map<SessionHolds.Id, SessionHolds> renamed = mapped(namer::rename);
         List<StrayWaiter> placed = origin.restored
                 ? strays
-                : new ContenderPlacer(waits, pollers, namer, new HoldJudge(origin.finishedAt, patience, events))
+                : new ContentionAnalyzer(waits, pollers, namer, new HoldJudge(origin.finishedAt, delays, events))
                         .place(renamed);
         return new TrackedLocks(origin, renamed, waits, pollers, placed);
     }

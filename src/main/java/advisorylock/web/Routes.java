@@ -44,18 +44,23 @@ final class Routes implements HttpHandler {
         byte[] encode(String cluster, String lock, int limit);
     }
 
-    private final Content content;
+    private final ReportSource content;
     private final Supplier<MetricsPage> metrics;
     private final Supplier<Access> access;
     private final Consumer<RuntimeException> bugs;
-    private final UnreadAnswers unread = new UnreadAnswers(Runtime.getRuntime().maxMemory() / 16);
+    private final ResponseMemoryBudget unread =
+            new ResponseMemoryBudget(Runtime.getRuntime().maxMemory() / 16);
 
     // Each of these takes memory while it is built or sent, so requests take turns. No kind waits for another.
     private final Semaphore scrapeTurns = new Semaphore(1, true);
     private final Semaphore listingTurns = new Semaphore(2, true);
     private final Semaphore stateTurns = new Semaphore(2, true);
 
-    Routes(Content content, Supplier<MetricsPage> metrics, Supplier<Access> access, Consumer<RuntimeException> bugs) {
+    Routes(
+            ReportSource content,
+            Supplier<MetricsPage> metrics,
+            Supplier<Access> access,
+            Consumer<RuntimeException> bugs) {
         this.content = content;
         this.metrics = metrics;
         this.access = access;

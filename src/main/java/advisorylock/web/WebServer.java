@@ -70,7 +70,7 @@ public final class WebServer implements AutoCloseable {
     }
 
     public void start(
-            Content content,
+            ReportSource content,
             Supplier<ExporterStatus> status,
             Executor threads,
             ScheduledExecutorService timer,

@@ -6,7 +6,7 @@ import advisorylock.config.SettingsLoader;
 import advisorylock.lock.Activity.State;
 import advisorylock.lock.Evidence.Fact;
 import advisorylock.report.ClusterReport;
-import advisorylock.report.FleetTracker;
+import advisorylock.report.LockTracker;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Report;
 import advisorylock.report.Totals;
@@ -38,7 +38,7 @@ public final class FakeMember {
     public long skewNanos;
 
     public final List<Event> events;
-    public final FleetTracker tracker;
+    public final LockTracker tracker;
     private final List<String> names;
     private final String name;
     private final long[] now;
@@ -48,7 +48,7 @@ public final class FakeMember {
         List<Event> heard = new ArrayList<>();
         this.name = name;
         events = heard;
-        tracker = new FleetTracker(settings(configuration), 1L << 30, 0, (cluster, member, some) -> heard.addAll(some));
+        tracker = new LockTracker(settings(configuration), 1L << 30, 0, (cluster, member, some) -> heard.addAll(some));
         names = new ArrayList<>();
         now = new long[1];
         join();

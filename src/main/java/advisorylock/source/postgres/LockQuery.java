@@ -85,7 +85,7 @@ final class LockQuery {
               WHEN a.datid IS NULL THEN a.backend_type = 'checkpointer'
               ELSE ? AND octet_length(a.query) < %d AND a.state_change > (SELECT now() - make_interval(mins => %d))
                    AND (a.query LIKE '%%y_advisory%%' COLLATE "C" OR a.query LIKE '%%Y_ADVISORY%%' COLLATE "C") END
-            """.formatted(Backend.COLUMNS, Backend.MAX_STATEMENT_BYTES, Refusals.MAX_AGE_MINUTES);
+            """.formatted(Backend.COLUMNS, Backend.MAX_STATEMENT_BYTES, RefusalFinder.MAX_AGE_MINUTES);
 
     private final Clock clock;
     private final String withActivity;

@@ -64,7 +64,7 @@ final class SampleBuilder {
                 rows.server().nowMicros(),
                 mayRepeat ? merged(held) : held,
                 waits(),
-                request.findRefusals() ? Refusals.find(rows, followUps.backends(), sessions) : List.of(),
+                request.findRefusals() ? RefusalFinder.find(rows, followUps.backends(), sessions) : List.of(),
                 stillConnected(request.watched()),
                 problems);
     }

@@ -1,6 +1,6 @@
 package advisorylock.config;
 
-import advisorylock.config.Token.Kind;
+import advisorylock.config.HoconToken.Kind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A HOCON text as it was typed. The library keeps only the result, which no longer shows what was quoted, repeated or
  * substituted. This takes any text and yields no values: the library alone judges the syntax and reads them.
  */
-final class Outline {
+final class HoconOutline {
     private static final int MAX_DEPTH = 20;
     private static final String TOO_DEEP = "brackets or names are nested too deeply; the limit is %d levels";
 
@@ -22,8 +22,8 @@ final class Outline {
     private static final int MAX_ASSIGNMENTS_IN_OBJECT = 2_000;
 
     /** The value is its tokens up to the next setting, without what is inside its brackets. */
-    record Assignment(int line, List<Token> value) {
-        List<Token> tokens(Kind kind) {
+    record Assignment(int line, List<HoconToken> value) {
+        List<HoconToken> tokens(Kind kind) {
             return value.stream().filter(token -> token.kind() == kind).toList();
         }
     }
@@ -64,7 +64,7 @@ final class Outline {
             return found;
         }
 
-        private void assign(int line, List<Token> value) {
+        private void assign(int line, List<HoconToken> value) {
             assignments.add(new Assignment(line, value));
             refuseOver(
                     assignments.size(),
@@ -78,11 +78,11 @@ final class Outline {
     /** 0 if there is no {@code include}. */
     int includeLine;
 
-    final AppendJoiner joiner;
+    final PlusEqualsMerger joiner;
 
     private final Matcher tokens;
     private final long heapBytes;
-    private Token token = new Token(Kind.SPACE, "");
+    private HoconToken token = new HoconToken(Kind.SPACE, "");
     private int line = 1;
     private int offset;
     private int endOfValue;
@@ -91,23 +91,23 @@ final class Outline {
     private int openObjects;
 
     /** Throws {@link BadValue} if the text is too large to be given to the library. */
-    Outline(String text, long heapBytes) {
-        this.tokens = Token.PATTERN.matcher(text);
-        this.joiner = new AppendJoiner(text);
+    HoconOutline(String text, long heapBytes) {
+        this.tokens = HoconToken.PATTERN.matcher(text);
+        this.joiner = new PlusEqualsMerger(text);
         this.heapBytes = heapBytes;
         while (token.kind() != Kind.END) {
             readObject(root);
         }
     }
 
-    private Token take() {
-        Token taken = token;
+    private HoconToken take() {
+        HoconToken taken = token;
         line += (int) taken.text().chars().filter(c -> c == '\n').count();
         offset += taken.text().length();
         endOfValue = taken.kind() == Kind.SPACE || taken.kind() == Kind.COMMENT ? endOfValue : offset;
         size += taken.size();
         Limit.TOKENS.check(size, heapBytes);
-        token = taken.kind() == Kind.END ? taken : Token.next(tokens);
+        token = taken.kind() == Kind.END ? taken : HoconToken.next(tokens);
         return taken;
     }
 
@@ -148,12 +148,12 @@ final class Outline {
                 key.append(take().text());
             }
             Setting setting = object;
-            for (String name : Token.splitPath(key.toString())) {
+            for (String name : HoconToken.splitPath(key.toString())) {
                 refuseOver(
                         ++setting.assignmentsInside, MAX_ASSIGNMENTS_IN_OBJECT, "an object has more than %d settings");
                 setting = child(setting, name);
             }
-            Token separator = hasMore() && (token.is("+=") || token.is("=") || token.is(":")) ? take() : token;
+            HoconToken separator = hasMore() && (token.is("+=") || token.is("=") || token.is(":")) ? take() : token;
             if (!hasMore()) {
                 break;
             }
@@ -179,9 +179,9 @@ final class Outline {
     }
 
     private void readValue(Setting setting, int firstLine) {
-        List<Token> value = new ArrayList<>(2);
+        List<HoconToken> value = new ArrayList<>(2);
         while (token.kind() != Kind.END && !token.is("\n") && !token.is(",") && !token.is("}") && !token.is("]")) {
-            Token part = take();
+            HoconToken part = take();
             value.add(part);
             refuseOver(value.size(), MAX_PARTS_OF_VALUE, "a value is joined from more than %d parts");
             setting.hasSubstitution |= part.kind() == Kind.SUBSTITUTION;

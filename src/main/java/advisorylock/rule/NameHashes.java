@@ -12,14 +12,14 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
 /** The PostgreSQL keys that client libraries derive from a lock's name. */
-final class DerivedKeys {
+final class NameHashes {
     /** Applications lock row ids, and pairs of a small type and a row id. A hash that looks like one is left out. */
     private static final long SMALLEST_NUMBER = 1 << 20;
 
     private static final int SMALLEST_FIRST_OF_PAIR = 128;
     private static final int MAX_PACKED_CHARACTERS = 9;
 
-    private DerivedKeys() {}
+    private NameHashes() {}
 
     static List<Key> of(String name) {
         int crc = (int) crc32(name);
@@ -34,7 +34,7 @@ final class DerivedKeys {
                         distributedLock(name),
                         Key.number(fnv1(name, 0x811C9DC5L, 0x01000193L) & 0xFFFFFFFFL), // Atlas
                         Key.number(fnv1(name, 0xCBF29CE484222325L, 0x100000001B3L))) // Coder, River
-                .filter(DerivedKeys::isDistinctive)
+                .filter(NameHashes::isDistinctive)
                 .toList();
     }
 

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A piece of HOCON text, as it was typed. */
-record Token(Kind kind, String text) {
+record HoconToken(Kind kind, String text) {
     private static final String SPACES = "\\h\\x0B-\\x0D\\x1C-\\x1F\\u2028\\u2029\\uFEFF";
 
     /** One group for each {@link Kind}. */
@@ -30,15 +30,15 @@ record Token(Kind kind, String text) {
         END
     }
 
-    static Token next(Matcher tokens) {
+    static HoconToken next(Matcher tokens) {
         if (!tokens.find()) {
-            return new Token(Kind.END, "");
+            return new HoconToken(Kind.END, "");
         }
         int group = 1;
         while (tokens.start(group) < 0) {
             group++;
         }
-        return new Token(Kind.values()[group - 1], tokens.group());
+        return new HoconToken(Kind.values()[group - 1], tokens.group());
     }
 
     boolean is(String symbol) {

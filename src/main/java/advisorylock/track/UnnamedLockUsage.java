@@ -13,7 +13,7 @@ import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 
 /** What has been learnt, for {@code suggest}, from the holds that ended under {@code unnamed}. Its size is bounded. */
-public final class UsageLog {
+public final class UnnamedLockUsage {
     private static final int MOST_FAMILIES = 1000;
     private static final int KEYS_FOR_EACH_FAMILY = 4;
     /** Of the keys that one session took together, only this many are looked at. */
@@ -56,7 +56,7 @@ public final class UsageLog {
     private final Set<String> matchedNames = ConcurrentHashMap.newKeySet();
     private Instant watchingSince;
 
-    public UsageLog(Instant now) {
+    public UnnamedLockUsage(Instant now) {
         watchingSince = now;
     }
 

@@ -18,7 +18,7 @@ import advisorylock.track.MemberState;
 import advisorylock.track.SamplingHealth;
 import advisorylock.track.SavedLocks;
 import advisorylock.track.TrackedLocks;
-import advisorylock.track.UsageLog;
+import advisorylock.track.UnnamedLockUsage;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * The door to the core. It is told the configuration, the members and their samples, and gives reports. It does no I/O
  * and reads no clock. Any thread may call it, and calls about a cluster or a member that it does not know do nothing.
  */
-public final class FleetTracker {
+public final class LockTracker {
     private static final int MOST_WATCHED_SESSIONS = 100;
 
     /** Hears of the events that are worth a line in the log, on the thread that caused them. */
@@ -49,15 +49,15 @@ public final class FleetTracker {
     private final Listener listener;
     private final LockBudget budget;
     private final History history = new History();
-    private final UsageLog usage;
+    private final UnnamedLockUsage usage;
     private final Map<String, List<String>> memberNames = new HashMap<>();
     private volatile Configured configured;
 
     /** It has no members until {@link #setMembers}. A share of the heap is the memory for all members' locks. */
-    public FleetTracker(Settings settings, long heapBytes, long nowNanos, Listener listener) {
+    public LockTracker(Settings settings, long heapBytes, long nowNanos, Listener listener) {
         this.listener = listener;
         this.budget = new LockBudget(heapBytes);
-        this.usage = new UsageLog(Instant.EPOCH.plusNanos(nowNanos));
+        this.usage = new UnnamedLockUsage(Instant.EPOCH.plusNanos(nowNanos));
         this.configured = new Configured(settings, Map.of());
         configure(settings);
     }

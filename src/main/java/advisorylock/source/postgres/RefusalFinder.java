@@ -16,12 +16,12 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the sessions whose latest statement was a try for a lock that they provably did not get. */
-final class Refusals {
+final class RefusalFinder {
 
     /** A session that tried once and went quiet keeps its statement for ever. */
     static final int MAX_AGE_MINUTES = 10;
 
-    private Refusals() {}
+    private RefusalFinder() {}
 
     static List<Refusal> find(LockRows rows, Map<Long, Backend> backends, Sessions sessions) {
         List<Refusal> refusals = new ArrayList<>();

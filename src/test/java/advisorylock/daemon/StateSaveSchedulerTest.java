@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Ten members with 100,000 locks each. */
-class StateKeeperTest {
+class StateSaveSchedulerTest {
     private static final long LOCKS = 100_000;
 
     private final List<FakeMember> members = new ArrayList<>();
@@ -50,8 +50,8 @@ class StateKeeperTest {
         StateFile file = new StateFile(directory);
         ScheduledExecutorService executor = threads.newSingle("saver");
         Thread saver = executor.submit(Thread::currentThread).get();
-        StateKeeper keeper =
-                new StateKeeper(members.get(0).tracker::save, () -> 0, executor, file, Duration.ofSeconds(10));
+        StateSaveScheduler keeper =
+                new StateSaveScheduler(members.get(0).tracker::save, () -> 0, executor, file, Duration.ofSeconds(10));
         CompletableFuture<Void> saving;
         // A save takes the file's monitor, so holding that stands for a disk that hangs.
         synchronized (file) {

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Saves the state on a thread of its own, so that a slow disk delays nothing else. */
-final class StateKeeper {
+final class StateSaveScheduler {
     /** The first save comes soon, to find out whether the directory can be written. */
     private static final Duration FIRST_DELAY = Duration.ofSeconds(1);
 
@@ -34,7 +34,7 @@ final class StateKeeper {
     private @Nullable Future<?> periodicSave;
 
     /** The executor has one thread. The interval is that of sampling. */
-    StateKeeper(
+    StateSaveScheduler(
             Supplier<TrackerState> state,
             Clock clock,
             ScheduledExecutorService thread,

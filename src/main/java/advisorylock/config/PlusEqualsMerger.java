@@ -6,12 +6,12 @@ import com.typesafe.config.ConfigUtil;
  * Turns each run of {@code name += value} lines into one {@code name = ${?name} [values]}, on the same lines. It means
  * the same, but the library recurses for each +=, and overflows its stack on a few hundred pasted rules.
  */
-final class AppendJoiner {
+final class PlusEqualsMerger {
     private final String text;
     private final StringBuilder joined = new StringBuilder();
     private int copiedUpTo;
 
-    AppendJoiner(String text) {
+    PlusEqualsMerger(String text) {
         this.text = text;
     }
 

@@ -1,8 +1,8 @@
 package advisorylock.config;
 
-import advisorylock.config.Outline.Assignment;
-import advisorylock.config.Outline.Setting;
-import advisorylock.config.Token.Kind;
+import advisorylock.config.HoconOutline.Assignment;
+import advisorylock.config.HoconOutline.Setting;
+import advisorylock.config.HoconToken.Kind;
 import advisorylock.lock.Text;
 import java.util.HashSet;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reports valid HOCON that does not mean what its author thinks. */
-final class Misreads {
+final class HoconPitfalls {
     /** To repeat one of these loses a cluster or a rule. To repeat any other setting is HOCON's way to change it. */
     private static final Set<String> NEVER_REPEATED =
             Set.of("clusters", "locks", "peers", "name", "url", "url-file", "key");
@@ -43,7 +43,7 @@ final class Misreads {
     private final Map<String, String> environment;
     private final Diagnostics diagnostics;
 
-    Misreads(Setting root, Map<String, String> environment, Diagnostics diagnostics) {
+    HoconPitfalls(Setting root, Map<String, String> environment, Diagnostics diagnostics) {
         this.root = root;
         this.environment = environment;
         this.diagnostics = diagnostics;
@@ -71,9 +71,9 @@ final class Misreads {
     }
 
     private void checkQuotes(Setting setting, Assignment assignment) {
-        List<Token> value = assignment.value();
-        List<Token> words = assignment.tokens(Kind.WORD);
-        Token last = value.get(value.size() - 1);
+        List<HoconToken> value = assignment.value();
+        List<HoconToken> words = assignment.tokens(Kind.WORD);
+        HoconToken last = value.get(value.size() - 1);
         String mistake = null;
         if (value.get(0).kind() == Kind.WORD
                 && "'‘“„".indexOf(value.get(0).text().charAt(0)) >= 0) {
@@ -95,7 +95,7 @@ final class Misreads {
         }
     }
 
-    private void checkVariable(Setting setting, Assignment assignment, Token substitution) {
+    private void checkVariable(Setting setting, Assignment assignment, HoconToken substitution) {
         List<String> target = substitution.target();
         if (target.isEmpty()) {
             return;

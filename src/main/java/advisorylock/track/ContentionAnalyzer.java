@@ -21,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Puts each waiter and poller behind the hold that is in its way, and has every hold judged. */
-final class ContenderPlacer {
+final class ContentionAnalyzer {
     private final Map<DatabaseKey, HoldJudge.Queue> wanted = new LinkedHashMap<>();
     private final Map<DatabaseKey, List<HoldGroup>> holders = new HashMap<>();
     private final IdentityHashMap<HoldGroup, HoldJudge.Queue> queues = new IdentityHashMap<>();
@@ -29,7 +29,7 @@ final class ContenderPlacer {
     private final HoldNamer namer;
     private final HoldJudge judge;
 
-    ContenderPlacer(List<TrackedWait> waits, Pollers pollers, HoldNamer namer, HoldJudge judge) {
+    ContentionAnalyzer(List<TrackedWait> waits, Pollers pollers, HoldNamer namer, HoldJudge judge) {
         this.namer = namer;
         this.judge = judge;
         for (TrackedWait wait : waits) {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
-class UnreadAnswersTest {
-    private final UnreadAnswers unread = new UnreadAnswers(100);
+class ResponseMemoryBudgetTest {
+    private final ResponseMemoryBudget unread = new ResponseMemoryBudget(100);
 
     @Test
     void roomIsMadeByHangingUpOnTheSlowestReaderButNeverOnTheLast() throws InterruptedException {

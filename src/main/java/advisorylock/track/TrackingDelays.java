@@ -3,7 +3,7 @@ package advisorylock.track;
 import java.util.concurrent.TimeUnit;
 
 /** How long the tracker waits before it believes something. Most of it scales with the sampling interval. */
-public record Patience(long intervalNanos) {
+public record TrackingDelays(long intervalNanos) {
     private static final long MINUTE_NANOS = TimeUnit.MINUTES.toNanos(1);
     private static final long TEN_SECONDS_NANOS = TimeUnit.SECONDS.toNanos(10);
 

@@ -1,7 +1,7 @@
 package advisorylock.rule;
 
-import static advisorylock.rule.DerivedKeys.crc32;
-import static advisorylock.rule.DerivedKeys.digest;
+import static advisorylock.rule.NameHashes.crc32;
+import static advisorylock.rule.NameHashes.digest;
 
 import advisorylock.lock.Key;
 import java.util.ArrayList;
@@ -12,7 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Recognises the keys that tools compute from a database's or a table's name. */
-final class ComputedKeys {
+final class ToolKeys {
     private static final long FLYWAY_BASE = 77431708279161L;
     private static final long RAILS_SALT = 2053462845L;
     private static final long SQLX_SALT = 1026731422L;
@@ -42,7 +42,7 @@ final class ComputedKeys {
     private final List<Computed> computed;
     private final long[] computedKeys;
 
-    ComputedKeys(String database) {
+    ToolKeys(String database) {
         computed = fromDatabaseName(database).stream()
                 .sorted(Comparator.comparingLong(Computed::key))
                 .toList();

@@ -4,7 +4,7 @@ import advisorylock.lock.Text;
 import java.util.List;
 
 /** Text for a terminal, built line by line. Nothing that is added can move the cursor or start a line of its own. */
-final class Page {
+final class TerminalText {
     private static final int PROSE_WIDTH = 80;
 
     /** A longer cell pushes its own row to the right, and leaves the others as they are. */

@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Counts the memory of the answers that are being sent, so that clients who stop reading cannot fill the heap. */
-final class UnreadAnswers {
+final class ResponseMemoryBudget {
     private final long limitBytes;
 
     /** Oldest first. */
@@ -12,7 +12,7 @@ final class UnreadAnswers {
 
     private long totalBytes;
 
-    UnreadAnswers(long limitBytes) {
+    ResponseMemoryBudget(long limitBytes) {
         this.limitBytes = limitBytes;
     }
 

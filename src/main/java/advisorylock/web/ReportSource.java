@@ -6,7 +6,7 @@ import advisorylock.track.EndedHold;
 import java.util.List;
 
 /** What the web port shows. No method waits for a database. */
-public interface Content {
+public interface ReportSource {
     Report report();
 
     /** Newest first. An empty cluster or lock name selects all. */
