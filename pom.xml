@@ -81,7 +81,7 @@
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>
-      <artifactId>prometheus-metrics-exporter-httpserver</artifactId>
+      <artifactId>prometheus-metrics-exporter-common</artifactId>
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>

@@ -1,7 +1,9 @@
 package advisorylock.daemon;
 
+import java.util.Objects;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Structured log lines: a fixed message, then names and values in turn, which travel as the record's parameters. */
@@ -9,6 +11,9 @@ public final class Log {
     public static final String NAME = "advisorylock";
 
     private static final Logger LOGGER = Logger.getLogger(NAME);
+
+    private static final int MOST_CAUSES = 4;
+    private static final int MOST_FRAMES = 15;
 
     private Log() {}
 
@@ -35,6 +40,12 @@ public final class Log {
                 "type",
                 fault.getClass().getName(),
                 "at",
-                Stream.of(fault.getStackTrace()).limit(4).toList());
+                Stream.iterate(fault, Objects::nonNull, Throwable::getCause)
+                        .limit(MOST_CAUSES)
+                        .map(cause -> cause.getClass().getName() + " "
+                                + Stream.of(cause.getStackTrace())
+                                        .limit(MOST_FRAMES)
+                                        .toList())
+                        .collect(Collectors.joining(" caused by ")));
     }
 }

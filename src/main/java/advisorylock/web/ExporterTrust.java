@@ -80,6 +80,9 @@ final class ExporterTrust implements X509TrustManager {
                 // Another CA may know it. The system's come last, since they are slow to load.
             }
         }
+        if (serverHost.isEmpty()) {
+            throw new CertificateException("a client must have a certificate from a CA that is configured");
+        }
         trusting(null).checkServerTrusted(chain, authType);
     }
 

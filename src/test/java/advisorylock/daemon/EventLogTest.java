@@ -28,6 +28,16 @@ class EventLogTest {
     }
 
     @Test
+    void aBugIsLoggedWithItsStackAndItsCausesButWithoutTheirMessages() {
+        Log.bug(new IllegalStateException("planted", new ArithmeticException("planted")));
+        assertThat(lines)
+                .singleElement()
+                .asString()
+                .contains("EventLogTest.java", "caused by java.lang.ArithmeticException")
+                .doesNotContain("planted");
+    }
+
+    @Test
     void aFloodOfEventsIsCutAndCountedAndNamedLocksGoFirst() {
         member.sample(
                 0,

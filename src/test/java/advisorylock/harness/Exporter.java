@@ -110,22 +110,12 @@ public final class Exporter implements AutoCloseable {
 
     /** The first scrape in which every member has finished {@code count} attempts that all began after this call. */
     public Scrape afterSamples(int count) {
-        double called = System.currentTimeMillis() / 1000.0;
-        // An answer may be up to a second behind the sampling.
-        Scrape before = Wait.patiently()
-                .until(
-                        this::scrape,
-                        scrape -> sampledSince(called, scrape) || System.currentTimeMillis() / 1000.0 > called + 1);
+        Scrape before = scrape();
         return await(now -> before.all("samples_total").forEach(then -> {
             String[] member = {"db_cluster", then.label("db_cluster"), "member", then.label("member")};
-            int alreadyRunning = sampledSince(called, before.where(member)) ? 0 : 1;
-            assertThat(now.value("samples_total", member))
-                    .isGreaterThanOrEqualTo(then.value() + alreadyRunning + count);
+            // One more, since an attempt may be under way.
+            assertThat(now.value("samples_total", member)).isGreaterThanOrEqualTo(then.value() + 1 + count);
         }));
-    }
-
-    private static boolean sampledSince(double moment, Scrape scrape) {
-        return scrape.all("sample_last_success_timestamp_seconds").stream().anyMatch(at -> at.value() > moment);
     }
 
     @Override
