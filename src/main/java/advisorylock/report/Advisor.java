@@ -10,6 +10,7 @@ import advisorylock.track.Diagnosis;
 import advisorylock.track.HoldGroup;
 import advisorylock.track.TrackedWait;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
@@ -58,7 +59,9 @@ final class Advisor {
         for (Contender waiter : group.policy().hasLimits() ? group.contention().waiters() : List.<Contender>of()) {
             TrackedWait behind =
                     hold.graph().longestWaitBehind(waiter.session()).orElse(null);
-            if (behind != null && (waiter.overdue() || behind.ageNanos() > TimeUnit.SECONDS.toNanos(1))) {
+            if (behind != null
+                    && mayBeHoldersWork(behind.request().session())
+                    && (waiter.overdue() || behind.ageNanos() > TimeUnit.SECONDS.toNanos(1))) {
                 return Optional.of(new Advice(
                         "Session " + waiter.session().label() + " waits for this lock and blocks session "
                                 + behind.request().session().label()
@@ -105,6 +108,15 @@ final class Advisor {
                 endHolder("What session " + holder.label()
                         + " is doing cannot be seen. Find out whether its job has ended before you end it.");
         };
+    }
+
+    private boolean mayBeHoldersWork(Session other) {
+        return isSameClient(other)
+                || other.activity()
+                        .statement()
+                        .toString()
+                        .toUpperCase(Locale.ROOT)
+                        .contains("CONCURRENTLY");
     }
 
     private boolean isSameClient(Session other) {

@@ -10,6 +10,7 @@ import advisorylock.track.HoldGroup;
 import advisorylock.track.KeyFamily;
 import advisorylock.track.UnnamedLockUsage;
 import advisorylock.track.Usage;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +21,7 @@ import java.util.Set;
 final class SuggestionFinder {
     /** A session that keeps more keys than this is no leader. */
     private static final int MOST_KEYS_OF_A_LEADER = 4;
-    /** A key that has been released this often, each time much sooner, is a job's. */
+    /** A key that has been released this often within its limit is a job's. */
     private static final int HOLDS_OF_A_JOB = 3;
 
     private final Map<Match, Suggestion> found = new HashMap<>();
@@ -35,11 +36,20 @@ final class SuggestionFinder {
 
     List<Suggestion> find(Report report) {
         for (MemberReport member : report.members()) {
-            member.locks()
-                    .ifPresent(locks -> locks.tracked().groups().stream()
-                            .filter(group -> group.policy().isUnnamed()
-                                    && !group.session().isPrepared())
-                            .forEach(group -> noteLive(member.cluster(), group)));
+            List<HoldGroup> unnamed = member.locks().stream()
+                    .flatMap(locks -> locks.tracked().groups().stream())
+                    .filter(group ->
+                            group.policy().isUnnamed() && !group.session().isPrepared())
+                    .toList();
+            Map<Long, Integer> lastingKeys = new HashMap<>();
+            unnamed.stream()
+                    .filter(SuggestionFinder::lasts)
+                    .forEach(group -> lastingKeys.merge(
+                            group.session().slot(), group.acquisitions().size(), Integer::sum));
+            unnamed.forEach(group -> noteLive(
+                    member.cluster(),
+                    group,
+                    lastingKeys.getOrDefault(group.session().slot(), 0) > MOST_KEYS_OF_A_LEADER));
         }
         all.save().families().stream()
                 .filter(family -> family.id().form() != Key.Form.EXTENSION)
@@ -50,39 +60,62 @@ final class SuggestionFinder {
     }
 
     /** A hold has lasted once it could raise an alert under the limits of {@code unnamed}. */
-    private void noteLive(String cluster, HoldGroup group) {
-        Usage usage = Usage.of(group);
-        long lasting = Math.min(
-                group.policy().maxHold().toNanos(), group.policy().maxWait().toNanos());
-        if (usage.longestHoldNanos() < lasting || group.newest().key().form() == Key.Form.EXTENSION) {
+    private static boolean lasts(HoldGroup group) {
+        return group.newest().key().form() != Key.Form.EXTENSION
+                && Usage.lengthNanos(group)
+                        >= Math.min(
+                                group.policy().maxHold().toNanos(),
+                                group.policy().maxWait().toNanos());
+    }
+
+    private void noteLive(String cluster, HoldGroup group, boolean oneOfMany) {
+        if (!lasts(group)) {
             all.noteEnded(cluster, group);
             return;
         }
-        boolean many = group.acquisitions().size() > MOST_KEYS_OF_A_LEADER;
-        for (Acquisition taken : many ? group.acquisitions().subList(0, 1) : group.acquisitions()) {
-            boolean leak =
-                    many || group.history().servedAnotherApplication() || isJobKey(cluster, group, taken.key(), usage);
-            Match match = Match.exactly(DatabaseKey.of(group.session(), taken.key()));
-            add(new Suggestion(
-                    leak ? Kind.SUSPECTED_LEAK : Kind.LEADER,
-                    match,
-                    Set.of(cluster),
-                    group.session().identity(),
-                    usage,
-                    group));
+        for (Acquisition taken : oneOfMany ? group.acquisitions().subList(0, 1) : group.acquisitions()) {
+            Usage before = earlierUseOf(cluster, group, taken.key());
+            boolean jobsKey = before.holds() >= HOLDS_OF_A_JOB;
+            if (jobsKey && Usage.lengthNanos(group) <= 2 * before.longestHoldNanos()) {
+                all.noteEnded(cluster, group.withKeys(List.of(taken)));
+            } else {
+                boolean leak = oneOfMany || jobsKey || group.history().servedAnotherApplication();
+                Match match = Match.exactly(DatabaseKey.of(group.session(), taken.key()));
+                add(new Suggestion(
+                        leak ? Kind.SUSPECTED_LEAK : Kind.LEADER,
+                        match,
+                        Set.of(cluster),
+                        group.session().identity(),
+                        Usage.NONE,
+                        group));
+            }
         }
     }
 
-    private boolean isJobKey(String cluster, HoldGroup group, Key key, Usage now) {
-        Usage before = ended.families().stream()
-                .filter(family -> family.id().cluster().equals(cluster)
-                        && family.id()
-                                .holder()
-                                .database()
-                                .equals(group.firstKey().database()))
-                .map(family -> family.keys().getOrDefault(key, Usage.NONE))
-                .reduce(Usage.NONE, Usage::plus);
-        return before.holds() >= HOLDS_OF_A_JOB && before.longestHoldNanos() < now.longestHoldNanos() / 2;
+    /** The ended holds of this key, or else of the many keys that it may be one of. */
+    private Usage earlierUseOf(String cluster, HoldGroup group, Key key) {
+        KeyFamily own = KeyFamily.of(cluster, group, key);
+        // An application may have both a leader and jobs whose keys are plain numbers. A leader has candidates, or was
+        // there first.
+        boolean standsApart = own.prefix().isEmpty()
+                && (group.contention().size() > 0
+                        || Instant.EPOCH
+                                .plusNanos(group.timeline().firstSeenAt())
+                                .isBefore(ended.watchingSince()
+                                        .plus(group.policy().maxWait())));
+        Usage usage = Usage.NONE;
+        for (UnnamedLockUsage.Family family : ended.families()) {
+            KeyFamily id = family.id();
+            if (id.cluster().equals(cluster)
+                    && id.holder().database().equals(own.holder().database())) {
+                boolean alike = !standsApart
+                        && id.form() == own.form()
+                        && id.prefix().equals(own.prefix())
+                        && id.holder().equals(own.holder());
+                usage = usage.plus(family.keys().getOrDefault(key, alike ? family.otherKeys() : Usage.NONE));
+            }
+        }
+        return usage;
     }
 
     private void noteFamily(UnnamedLockUsage.Family family) {
@@ -94,7 +127,7 @@ final class SuggestionFinder {
         // A leader's earlier terms of office say nothing about its application's jobs.
         keys.keySet()
                 .removeIf(match -> found.containsKey(match) && found.get(match).live() != null);
-        if (family.otherKeys().holds() == 0) {
+        if (family.otherKeys().equals(Usage.NONE)) {
             keys.forEach((match, usage) -> add(new Suggestion(kind, match, Set.of(id.cluster()), holder, usage, null)));
         } else if (!id.prefix().isEmpty() || !holder.user().isEmpty()) {
             Match match = id.prefix().isEmpty()

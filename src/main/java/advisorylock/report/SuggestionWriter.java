@@ -78,17 +78,27 @@ final class SuggestionWriter {
     private void write(Suggestion suggestion) {
         Identity holder = suggestion.holder();
         Usage seen = suggestion.usage();
-        String longest = Humanize.age(seen.longestHoldNanos());
+        HoldGroup live = suggestion.live();
+        String longest = Humanize.age(live == null ? seen.usualLongestNanos() : Usage.lengthNanos(live));
         String who = " in " + String.join(", ", suggestion.clusters()) + ", by user " + quoted(holder.user())
                 + (holder.application().isEmpty() ? "" : " and application " + quoted(holder.application()));
         text.append('\n');
-        HoldGroup live = suggestion.live();
-        if (live == null) {
+        if (live == null && seen.holds() == 0 && !seen.isUsuallyOverdue()) {
+            comment("No rule for key " + quoted(suggestion.match().key()) + who + ". Its only hold was overdue, at "
+                    + Humanize.age(seen.longestOverdueNanos()) + ", and may have been a leak.");
+        } else if (live == null) {
             comment((suggestion.kind() == Kind.JOB ? "Job locks" : "Transaction locks") + who + ". Seen: "
-                    + Humanize.count(seen.holds(), suggestion.kind() == Kind.JOB ? "hold" : "run")
-                    + (seen.longestHoldNanos() == 0
+                    + Humanize.count(seen.holds() + seen.overdueHolds(), suggestion.kind() == Kind.JOB ? "hold" : "run")
+                    + (seen.usualLongestNanos() == 0
                             ? ", and no single hold lasted from one sample to the next."
                             : ", and one hold lasted at least " + longest + "."));
+            if (seen.overdueHolds() > 0) {
+                comment(seen.overdueHolds() + " of them went overdue, the longest at "
+                        + Humanize.age(seen.longestOverdueNanos())
+                        + (seen.isUsuallyOverdue()
+                                ? ". The limit allows for them, so check that they were no leaks."
+                                : ". The limit treats those as leaks."));
+            }
             writeJob(suggestion);
         } else if (suggestion.kind() == Kind.LEADER) {
             comment("Looks like a leader: held for " + longest + who + ", with "
@@ -100,7 +110,8 @@ final class SuggestionWriter {
         } else {
             comment("No rule for key " + quoted(suggestion.match().key()) + ", held for " + longest + who + ".");
             comment(
-                    "It looks like a leak: it used to be released sooner, is on a shared connection, or is one of many. See the locks command.");
+                    "It looks like a leak: it or its like used to be released sooner, it is on a shared connection, or it is one of many.");
+            comment("See the locks command. If it is a leader after all, add a rule with this key and kind = leader.");
         }
     }
 
@@ -112,7 +123,7 @@ final class SuggestionWriter {
                 .policy(Policy.UNNAMED)
                 .orElseThrow();
         List<String> settings =
-                new ArrayList<>(List.of("max-hold = " + limit(suggestion.usage().longestHoldNanos())));
+                new ArrayList<>(List.of("max-hold = " + limit(suggestion.usage().usualLongestNanos())));
         if (suggestion.usage().longestWaitNanos() * HEADROOM > unnamed.maxWait().toNanos()) {
             settings.add("max-wait = " + limit(suggestion.usage().longestWaitNanos()));
         }

@@ -10,7 +10,7 @@ import java.util.Objects;
 
 /** All that an exporter remembers across a restart. */
 public record TrackerState(List<Member> members, List<EndedHold> history, UnnamedLockUsage.Saved usage) {
-    /** One member's lasting holds. */
+    /** One member's holds. */
     public record Member(String cluster, String name, SavedLocks locks) {}
 
     /** Differs after a change that is worth saving. Ages that merely grow leave it as it is. */
@@ -23,6 +23,9 @@ public record TrackerState(List<Member> members, List<EndedHold> history, Unname
             Server server = member.locks.server();
             signature = signature * 31 + Objects.hash(member.cluster, member.name, server.id(), server.primary());
             for (HoldGroup group : member.locks.groups()) {
+                if (!group.wasSeenTwice() && !group.isOverdue()) {
+                    continue;
+                }
                 // Added up, since the server lists its holders in any order.
                 signature += 0x9E3779B97F4A7C15L
                         * Objects.hash(

@@ -8,6 +8,7 @@ import advisorylock.track.StrayWaiter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,9 @@ public record Verdict(
         @Nullable Stuck contender) {
     /** A leak of thousands of keys must not send thousands of notifications. */
     private static final int MOST_UNNAMED_KEYS = 10;
+
+    /** Nor must one leaking session take all the places. */
+    private static final int MOST_UNNAMED_KEYS_OF_A_SESSION = 3;
 
     private static final int MOST_HOLDS = 3;
 
@@ -70,10 +74,14 @@ public record Verdict(
     }
 
     private static final class Collector {
-        private record Id(Kind kind, String lock, @Nullable DatabaseKey key) {}
+        /** By the key's text, since keys of two forms can read alike, and would then have one series. */
+        private record Id(Kind kind, String lock, String database, String key) {}
+
+        private record Source(Kind kind, long slot) {}
 
         private final Map<Id, Verdict> byId = new LinkedHashMap<>();
         private final Map<Kind, Integer> unnamedKeys = new EnumMap<>(Kind.class);
+        private final Map<Source, Integer> keysBySession = new HashMap<>();
         private final boolean showKeys;
 
         Collector(boolean showKeys) {
@@ -96,19 +104,34 @@ public record Verdict(
             }
         }
 
+        private boolean takePlace(Kind kind, @Nullable Hold hold) {
+            return (hold == null
+                            || keysBySession.merge(
+                                            new Source(
+                                                    kind, hold.group().session().slot()),
+                                            1,
+                                            Integer::sum)
+                                    <= MOST_UNNAMED_KEYS_OF_A_SESSION)
+                    && unnamedKeys.merge(kind, 1, Integer::sum) <= MOST_UNNAMED_KEYS;
+        }
+
         void add(Kind kind, Hold hold, @Nullable Contender contender) {
             add(kind, hold.group().policy(), hold.key(), hold, contender);
         }
 
         void add(Kind kind, Policy policy, DatabaseKey key, @Nullable Hold hold, @Nullable Contender contender) {
             boolean byKey = showKeys && policy.isUnnamed() && (kind == Kind.FORGOTTEN || kind == Kind.BLOCKING);
-            Id id = new Id(kind, policy.name(), byKey ? key : null);
-            if (byKey && !byId.containsKey(id) && unnamedKeys.merge(kind, 1, Integer::sum) > MOST_UNNAMED_KEYS) {
+            Id id = new Id(
+                    kind,
+                    policy.name(),
+                    byKey ? key.database() : "",
+                    byKey ? key.key().text() : "");
+            if (byKey && !byId.containsKey(id) && !takePlace(kind, hold)) {
                 return;
             }
             Stuck stuck = showKeys && contender != null ? new Stuck(key, contender) : null;
             List<Hold> holds = byId.computeIfAbsent(
-                            id, absent -> new Verdict(kind, id.lock, id.key, new ArrayList<>(), stuck))
+                            id, absent -> new Verdict(kind, id.lock, byKey ? key : null, new ArrayList<>(), stuck))
                     .holds;
             if (showKeys && hold != null && holds.size() < MOST_HOLDS) {
                 holds.add(hold);

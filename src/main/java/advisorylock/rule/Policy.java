@@ -55,6 +55,10 @@ public record Policy(
         return kind == Kind.JOB;
     }
 
+    public boolean allowsMoreThan(Policy other) {
+        return maxHold.compareTo(other.maxHold) > 0 || maxWait.compareTo(other.maxWait) > 0;
+    }
+
     public boolean isIgnored() {
         return kind == Kind.IGNORE;
     }

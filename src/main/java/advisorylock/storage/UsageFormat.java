@@ -39,7 +39,9 @@ final class UsageFormat {
     private static void write(JsonWriter out, Usage usage) {
         out.field("holds", usage.holds())
                 .field("longest_hold", usage.longestHoldNanos())
-                .field("longest_wait", usage.longestWaitNanos());
+                .field("longest_wait", usage.longestWaitNanos())
+                .field("overdue_holds", usage.overdueHolds())
+                .field("longest_overdue_hold", usage.longestOverdueNanos());
     }
 
     static UnnamedLockUsage.Saved read(JsonObject in) {
@@ -59,6 +61,11 @@ final class UsageFormat {
     }
 
     private static Usage usage(JsonObject in) {
-        return new Usage(in.whole("holds"), in.whole("longest_hold"), in.whole("longest_wait"));
+        return new Usage(
+                in.whole("holds"),
+                in.whole("longest_hold"),
+                in.whole("longest_wait"),
+                in.whole("overdue_holds"),
+                in.whole("longest_overdue_hold"));
     }
 }

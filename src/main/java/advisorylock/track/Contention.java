@@ -53,6 +53,12 @@ public record Contention(
                 named);
     }
 
+    /** Forgets that contenders were overdue, for a hold whose limits have been raised. */
+    Contention pardoned() {
+        return new Contention(
+                waiters, pollers, peaks, samplesWanted, lastWantedAt, Timeline.NEVER, Timeline.NEVER, false, named);
+    }
+
     Contention shifted(long nanos) {
         return new Contention(
                 waiters,

@@ -140,10 +140,11 @@ public record HoldGroup(
 
     /** Whether its end belongs in the log and in the history. */
     public boolean isNoteworthy() {
-        return status.overdue()
-                || status.interrupted()
-                || status.duplicated()
-                || (!policy.isIgnored() && contention.peaks().longestWaitNanos() > NOTEWORTHY_WAIT_NANOS);
+        return !policy.isIgnored()
+                && (status.overdue()
+                        || status.interrupted()
+                        || status.duplicated()
+                        || contention.peaks().longestWaitNanos() > NOTEWORTHY_WAIT_NANOS);
     }
 
     /** Whether the application and the statements that were seen may be those of innocent borrowers. */

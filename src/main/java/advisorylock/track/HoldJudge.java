@@ -52,8 +52,9 @@ final class HoldJudge {
         Timeline timeline = group.timeline();
         long limit = policy.maxHold().toNanos();
         // A key that was only ever seen inside transactions may be retaken by each of them.
-        boolean perTransaction =
-                policy.scope() == Policy.Scope.UNSTATED && !history.sessionScoped() && samplesWanted < SAMPLES_WANTED;
+        boolean perTransaction = !history.sessionScoped()
+                && (policy.scope() == Policy.Scope.TRANSACTION
+                        || (policy.scope() == Policy.Scope.UNSTATED && samplesWanted < SAMPLES_WANTED));
         long start = perTransaction ? Math.max(timeline.since(), history.transactionSince()) : timeline.since();
         boolean believed = group.isOverdue() || group.status().samplesToConfirm() == 0;
         return policy.hasLimits()

@@ -21,8 +21,8 @@ public record HoldStatus(boolean overdue, int samplesToConfirm, boolean interrup
         return now == overdue ? this : new HoldStatus(now, samplesToConfirm, interrupted, duplicated);
     }
 
-    HoldStatus markedInterrupted() {
-        return new HoldStatus(overdue, samplesToConfirm, true, duplicated);
+    HoldStatus withInterrupted(boolean now) {
+        return new HoldStatus(overdue, samplesToConfirm, now, duplicated);
     }
 
     HoldStatus markedDuplicated() {

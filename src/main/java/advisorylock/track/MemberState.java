@@ -106,6 +106,13 @@ public final class MemberState {
             SavedLocks shifted = locks.save().onClockOf(sample);
             current = shifted == null ? forgetHolds(events) : withLocks(TrackedLocks.restore(shifted));
         }
+        if (current.locks != null
+                && !locks.server().primary()
+                && sample.server().primary()) {
+            // Holds that outlasted a demotion are exclusive again, and can be lost again.
+            return current.withLocks(current.locks.mapGroups(
+                    group -> Stream.of(group.withStatus(group.status().withInterrupted(false)))));
+        }
         return locks.server().primary() && !sample.server().primary()
                 ? current.interrupt(Cause.SERVER_DEMOTED, now, events)
                 : current;
@@ -135,7 +142,7 @@ public final class MemberState {
             if (!counts.test(group)) {
                 return Stream.of(group);
             }
-            HoldGroup interrupted = group.withStatus(group.status().markedInterrupted());
+            HoldGroup interrupted = group.withStatus(group.status().withInterrupted(true));
             lost.add(interrupted);
             events.accept(new Event.Interrupted(interrupted, cause));
             return Stream.of(interrupted);

@@ -37,12 +37,13 @@ record Pollers(List<Poller> sessions, Map<KeySpace, Long> crowdedAt) {
      * @param key the statement's own, or else the only one that it can be; null if there is no such key
      * @param attempts in how many samples it had tried again for that key
      * @param since when it was first known to try
+     * @param recent its latest try counts now; one that is older only adds to the attempts
      */
-    record Poller(Refusal refusal, @Nullable Key key, int attempts, long since) {
+    record Poller(Refusal refusal, @Nullable Key key, int attempts, long since, boolean recent) {
         /** Null until it is safe to say. */
         @Nullable
         Key wanted() {
-            return refusal.key() != null || attempts >= ATTEMPTS_TO_INFER ? key : null;
+            return recent && (refusal.key() != null || attempts >= ATTEMPTS_TO_INFER) ? key : null;
         }
     }
 
@@ -59,26 +60,32 @@ record Pollers(List<Poller> sessions, Map<KeySpace, Long> crowdedAt) {
         sessions.forEach(poller -> before.put(poller.refusal.session().slot(), poller));
         List<Poller> next = new ArrayList<>();
         for (Refusal refusal : sample.refusals()) {
-            if (refusal.ageNanos() <= delays.oldestRefusalNanos()) {
-                Key key = refusal.key() != null
-                        ? refusal.key()
-                        : soleKeys.get(KeySpace.of(refusal.session(), refusal.form()));
-                next.add(follow(before.get(refusal.session().slot()), refusal, key, now));
-            }
+
+            Key key = refusal.key() != null
+                    ? refusal.key()
+                    : soleKeys.get(KeySpace.of(refusal.session(), refusal.form()));
+            next.add(follow(
+                    before.get(refusal.session().slot()),
+                    refusal,
+                    key,
+                    now,
+                    refusal.ageNanos() <= delays.oldestRefusalNanos()));
         }
         return new Pollers(next, crowded);
     }
 
-    private static Poller follow(@Nullable Poller earlier, Refusal refusal, @Nullable Key key, long now) {
+    private static Poller follow(
+            @Nullable Poller earlier, Refusal refusal, @Nullable Key key, long now, boolean recent) {
         long since = now - Math.max(refusal.ageNanos(), refusal.tryingForNanos());
         if (earlier == null
                 || !Objects.equals(earlier.key, key)
                 || !earlier.refusal.session().isContinuedBy(refusal.session())) {
-            return new Poller(refusal, key, 1, since);
+            return new Poller(refusal, key, 1, since, recent);
         }
         boolean triedAgain = earlier.refusal.session().activity().progress()
                 != refusal.session().activity().progress();
-        return new Poller(refusal, key, earlier.attempts + (triedAgain ? 1 : 0), Math.min(since, earlier.since));
+        return new Poller(
+                refusal, key, earlier.attempts + (triedAgain ? 1 : 0), Math.min(since, earlier.since), recent);
     }
 
     /** The one key held in each space that has lately had no other. Notes the spaces that have several now. */

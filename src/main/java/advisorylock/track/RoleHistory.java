@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Which servers have answered for a member, and in what role. Moments are {@link Timeline#NEVER} until they happen.
  *
  * @param promotedAt when it was first seen as a primary after being seen as none
- * @param primarySince when it was first seen as a primary at all
+ * @param primarySince the same, or when it was a primary at its first sight
  * @param switchedAt when the address last led from one running replica to another
  * @param switchedBeforeAt and when before that
  */
@@ -30,7 +30,7 @@ record RoleHistory(long promotedAt, long primarySince, long switchedAt, long swi
         }
         return new RoleHistory(
                 previous != null && !previous.primary() ? now : promotedAt,
-                primarySince == Timeline.NEVER ? now : primarySince,
+                previous == null || !previous.primary() ? now : primarySince,
                 Timeline.NEVER,
                 Timeline.NEVER);
     }

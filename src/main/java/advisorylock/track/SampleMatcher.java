@@ -63,7 +63,7 @@ final class SampleMatcher {
     }
 
     private SessionHolds follow(@Nullable SessionHolds known, SessionLocks locks) {
-        // A saved state lacks the holds that were too young or ignored, so it proves nothing absent.
+        // A saved state lacks the holds that were ignored, so it proves nothing absent.
         long absentAt = known != null
                 ? known.completeAt()
                 : previous == null || previous.isRestored() ? Timeline.NEVER : previous.startedAtNanos();
@@ -127,8 +127,10 @@ final class SampleMatcher {
         return matcher.unmatched();
     }
 
+    /** A lock that is proved to be the session's goes on, whatever its rule says, or a leak would never be overdue. */
     private static boolean isEndedByNewTransaction(HoldGroup group, Session holder) {
         return group.policy().scope() == Policy.Scope.TRANSACTION
+                && !group.history().sessionScoped()
                 && !group.session()
                         .activity()
                         .transaction()

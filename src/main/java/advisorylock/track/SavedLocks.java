@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A member's lasting holds, as they are saved and handed to peers.
+ * A member's holds, as they are saved and handed to peers.
  *
  * @param startedAtNanos when the latest sample began, on the clock of the process that took it, like all moments here
  * @param serverClockMicros the server's own clock during that sample, by which another process can place those moments
@@ -41,7 +41,7 @@ public record SavedLocks(
         return new SavedLocks(server, startedAtNanos + least, finishedAtNanos + most, serverClockMicros, shifted);
     }
 
-    /** The later of two exporters' records, with what only the earlier knows: the later exporter may have just started. */
+    /** The later of two exporters' records, with the ages that only the earlier knows: the later exporter may have just started. */
     public SavedLocks combinedWith(SavedLocks other) {
         if (other.serverClockMicros > serverClockMicros) {
             return other.combinedWith(this);
@@ -62,8 +62,7 @@ public record SavedLocks(
                     .findFirst()
                     .orElse(group));
         }
-        groups.forEach(group -> earlier.remove(SessionHolds.Id.of(group)));
-        earlier.values().forEach(combined::addAll);
+
         return new SavedLocks(server, startedAtNanos, finishedAtNanos, serverClockMicros, combined);
     }
 }

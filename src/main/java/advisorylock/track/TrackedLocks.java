@@ -92,19 +92,23 @@ public final class TrackedLocks {
         return new TrackedLocks(origin, bySession, List.of(), Pollers.NONE, List.of());
     }
 
-    /** Leaves out what is ignored or was only glimpsed, and sessions that a reused pid could pass for. */
+    /** Leaves out what is ignored, and sessions that a reused pid could pass for. */
     public SavedLocks save() {
-        List<HoldGroup> lasting = allGroups()
-                .filter(group -> !group.policy().isIgnored() && (group.wasSeenTwice() || group.isOverdue()))
+        List<HoldGroup> kept = allGroups()
+                .filter(group -> !group.policy().isIgnored())
                 .filter(group -> group.session().birth() != 0 || origin.server.engine() != Engine.POSTGRESQL)
                 .toList();
-        return new SavedLocks(origin.server, origin.startedAt, origin.finishedAt, origin.serverClockMicros, lasting);
+        return new SavedLocks(origin.server, origin.startedAt, origin.finishedAt, origin.serverClockMicros, kept);
     }
 
     /** Renames the holds and judges them anew. Their ages stay. */
     TrackedLocks under(Rules rules, TrackingDelays delays, Consumer<Event> events) {
         HoldNamer namer = new HoldNamer(rules);
-        Map<SessionHolds.Id, SessionHolds> renamed = mapped(namer::rename);
+        Map<SessionHolds.Id, SessionHolds> renamed = mapped(group -> namer.rename(group)
+                .map(next -> !origin.restored && next.policy().allowsMoreThan(group.policy())
+                        ? next.with(
+                                next.history(), next.status(), next.contention().pardoned())
+                        : next));
         List<StrayWaiter> placed = origin.restored
                 ? strays
                 : new ContentionAnalyzer(waits, pollers, namer, new HoldJudge(origin.finishedAt, delays, events))

@@ -43,7 +43,7 @@ public final class UnnamedLockUsage {
                 signature += Objects.hash(
                         family.id,
                         family.keys.size(),
-                        family.otherKeys.holds() > 0,
+                        family.otherKeys.equals(Usage.NONE),
                         Long.numberOfLeadingZeros(longest));
             }
             return signature;

@@ -30,7 +30,7 @@ class EventLogTest {
     @Test
     void aBugIsLoggedWithItsStackAndItsCausesButWithoutTheirMessages() {
         Log.bug(new IllegalStateException("planted", new ArithmeticException("planted")));
-        assertThat(lines)
+        assertThat(log.lines(""))
                 .singleElement()
                 .asString()
                 .contains("EventLogTest.java", "caused by java.lang.ArithmeticException")

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import advisorylock.lock.Activity.State;
 import advisorylock.lock.Engine;
 import advisorylock.lock.FakeMember;
+import advisorylock.lock.Identity;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Server;
@@ -56,6 +57,20 @@ class AdviceTest {
         assertThat(adviceAfter(held(idle(1), 500, 5)).statement())
                 .startsWith("SELECT pg_cancel_backend")
                 .contains("a.pid = 2 ");
+    }
+
+    @Test
+    void aWaiterThatBlocksAStrangerDoesNotShieldALeak() {
+        Session stranger = new Session(
+                3,
+                3,
+                1,
+                null,
+                new Identity("app", "bob", "", "10.9.9.9"),
+                blocked(3).activity());
+        member.waits = List.of(waiting(2, 5, Mode.EXCLUSIVE, 40), behind(stranger, blocked(2)));
+        assertThat(adviceAfter(held(idle(1), 500, 5)).statement())
+                .contains("pg_terminate_backend", "a.pid = 1 ", "1970-01-01T00:00:00.000001Z");
     }
 
     @Test

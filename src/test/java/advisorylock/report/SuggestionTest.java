@@ -18,6 +18,7 @@ import advisorylock.lock.SessionLocks;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class SuggestionTest {
@@ -82,6 +83,45 @@ class SuggestionTest {
                 .forEach(run -> member.sample(run * 20L, held(idle(1), 1, 7)).sample(run * 20L + 10));
         member.sample(100, held(idle(1), 1, 7)).sample(5000, held(idle(1), 4901, 7));
         assertThat(suggest()).contains("looks like a leak").doesNotContain("locks +=");
+    }
+
+    @Test
+    void aLongJobThatIsRunningIsNoLeader() {
+        IntStream.range(0, 5)
+                .forEach(
+                        run -> member.sample(run * 1000L, held(idle(1), 600, 7)).sample(run * 1000L + 10));
+        member.sample(6000, held(idle(1), 360, 7));
+        assertThat(suggest()).contains("key = \"7\"", "max-hold = 1h").doesNotContain("kind = leader");
+    }
+
+    @Test
+    void aLeakInAFamilyOfJobsAndASessionsManyLeaksGetNoLeaderRule() {
+        IntStream.range(0, 100).forEach(i -> member.sample(i * 10L, held(idle(1), 0, 1000 + i)));
+        for (int i = 1; i <= 60; i++) {
+            member.sample(
+                    1000 + i * 10L,
+                    held(idle(1), 0, 1017),
+                    held(
+                            session(2, State.IDLE, "", 1, "other"),
+                            0,
+                            LongStream.range(0, Math.min(i, 20)).toArray()));
+        }
+        assertThat(suggest())
+                .contains("No rule for key \"1017\"", "No rule for key \"0\"")
+                .doesNotContain(", kind = leader");
+    }
+
+    @Test
+    void aLeakThatWasEndedDoesNotSetTheLimitButAJobThatIsAlwaysLongDoes() {
+        IntStream.range(0, 5)
+                .forEach(run -> member.sample(
+                                run * 20_000L, held(idle(1), run == 0 ? 14_000 : 1, 7), held(idle(2), 7000, 8))
+                        .sample(run * 20_000L + 10));
+        assertThat(suggest())
+                .contains(
+                        "key = \"7\", database = \"app\", max-hold = 5m",
+                        "treats those as leaks",
+                        "key = \"8\", database = \"app\", max-hold = 8h");
     }
 
     @Test

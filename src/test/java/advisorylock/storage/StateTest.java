@@ -106,7 +106,7 @@ class StateTest {
         assertThat(next.history())
                 .extracting(ended -> ended.hold().ages().observed())
                 .containsExactly(seconds(9000));
-        assertThat(next.tracker.suggestRules(seconds(1200))).contains("key = \"8\"");
+        assertThat(next.tracker.suggestRules(seconds(1200))).contains("key \"8\"", "2h 30m");
         assertThat(next.events).isEmpty();
     }
 
@@ -182,6 +182,18 @@ class StateTest {
                         .observed())
                 .isEqualTo(seconds(50));
         assertThat(restoredFrom(old, old).history()).hasSize(1);
+    }
+
+    @Test
+    void aStaleFileDoesNotReviveAHoldThatAPeerSawEnd() throws IOException {
+        String stale = text(watchIncident());
+        String peer = text(first.sample(1150));
+        assertThat(restoredFrom(stale, peer)
+                        .sample(9000, busy(9000, 7))
+                        .totals("job")
+                        .ages()
+                        .observed())
+                .isZero();
     }
 
     @Test

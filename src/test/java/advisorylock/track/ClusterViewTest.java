@@ -133,6 +133,36 @@ class ClusterViewTest {
     }
 
     @Test
+    void aHoldThatOutlastedADemotionCanBeLostAgain() {
+        holdForTwoSamples();
+        a.becomes("a", 1, false)
+                .sample(20, held(idle(1), 0, 7))
+                .becomes("a", 1, true)
+                .sample(30, held(idle(1), 0, 7));
+        assertThat(a.becomes("a", 35, true).sample(40).state().interruptions().counts())
+                .isEqualTo(Map.of("unnamed", 2L));
+    }
+
+    @Test
+    void removingOneOfTwoPrimariesAcrossARestartIsNoFailover() {
+        b.becomes("b", 1, true).sample(0);
+        holdForTwoSamples();
+        FakeMember survivor = new FakeMember("b", RULES);
+        survivor.tracker.restore(List.of(a.tracker.save()), 0);
+        assertThat(survivor.sample(20).sample(30).events).isEmpty();
+    }
+
+    @Test
+    void aDuplicateThatIsThenIgnoredLeavesNoRecord() {
+        a.sample(10, held(idle(1), 5, 7));
+        b.sample(11, held(idle(2), 5, 7));
+        assertThat(a.reload("locks = [{ name = noise, key = 7, kind = ignore }]")
+                        .sample(20)
+                        .history())
+                .isEmpty();
+    }
+
+    @Test
     void aDemotionInterruptsHoldsThatGoOn() {
         holdForTwoSamples();
         a.becomes("a", 1, false).sample(20, held(idle(1), 0, 7)).sample(30, held(idle(1), 0, 7));

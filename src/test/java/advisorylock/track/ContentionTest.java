@@ -7,14 +7,23 @@ import static advisorylock.lock.FakeMember.seconds;
 import static advisorylock.lock.FakeMember.waiting;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import advisorylock.lock.Acquisition;
+import advisorylock.lock.Activity;
+import advisorylock.lock.Evidence;
 import advisorylock.lock.FakeMember;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Refusal;
 import advisorylock.lock.SessionLocks;
+import advisorylock.metrics.ExporterStatus;
+import advisorylock.metrics.MetricsCollector;
+import java.time.Instant;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ContentionTest {
@@ -59,6 +68,55 @@ class ContentionTest {
                     .extracting(Contender::role)
                     .isEqualTo(attempt < 3 ? List.of() : List.of(Contender.Role.INFERRED_POLLER));
         }
+    }
+
+    @Test
+    void aSlowPollerWithABoundKeyIsInferredToo() {
+        for (int second = 0; second < 300; second += 10) {
+            member.refusals = List.of(new Refusal(
+                    FakeMember.session(9, Activity.State.IDLE, "", 1 + second / 60),
+                    Key.Form.NUMBER,
+                    null,
+                    Mode.EXCLUSIVE,
+                    seconds(second % 60),
+                    0));
+            member.sample(second, held(idle(1), 9000, 7));
+        }
+        assertThat(member.verdicts()).contains("blocking 7");
+    }
+
+    @Test
+    void raisingTheLimitsEndsBlocking() {
+        member.waits = List.of(waiting(2, 7, Mode.EXCLUSIVE, 2000));
+        assertThat(member.sample(0, held(idle(1), 3000, 7)).verdicts()).contains("blocking 7");
+        assertThat(member.reload("unnamed { max-hold = 4h, max-wait = 4h }")
+                        .sample(10, held(idle(1), 3010, 7))
+                        .verdicts())
+                .isEmpty();
+    }
+
+    @Test
+    void oneSessionsSlowLeakLeavesVerdictsForOthers() {
+        IntStream.rangeClosed(1, 20)
+                .forEach(i -> member.sample(
+                        i * 10L, held(idle(1), 0, LongStream.range(100, 100 + i).toArray())));
+        member.sample(9000, held(idle(1), 8800, LongStream.range(100, 120).toArray()), held(idle(2), 1000, 7));
+        assertThat(member.verdicts()).containsExactly("forgotten 100", "forgotten 101", "forgotten 102", "forgotten 7");
+    }
+
+    @Test
+    void keysOfTwoFormsThatReadAlikeShareOneVerdict() {
+        Evidence proof = new Evidence(seconds(9000), Evidence.UNBOUNDED, Set.of());
+        member.sample(
+                0,
+                Stream.of(Key.named(Key.Form.FOLDED_NAME, "a/b"), Key.service("a", "b"))
+                        .map(key -> new SessionLocks(
+                                idle(1), Mode.EXCLUSIVE, List.of(new Acquisition(key)), 0, taken -> proof))
+                        .toArray(SessionLocks[]::new));
+        assertThat(member.verdicts()).containsExactly("forgotten a/b");
+        assertThat(new MetricsCollector(member::fleet, () -> new ExporterStatus("1", true, Instant.EPOCH, true))
+                        .collect())
+                .isNotEmpty();
     }
 
     @Test

@@ -72,6 +72,16 @@ class OverdueTest {
     }
 
     @Test
+    void statingTheTransactionScopeRaisesNoAlarmForALoopAndHidesNoLeak() {
+        LongStream.range(0, 100).forEach(i -> member.sample(i * 10, inTransaction(1, i, 7)));
+        assertThat(member.reload("locks = [{ name = job, key = 7, max-hold = 1m, scope = transaction }]").events)
+                .isEmpty();
+        LongStream.range(100, 110)
+                .forEach(i -> member.sample(i * 10, i % 3 == 0 ? inTransaction(1, i, 7) : held(idle(1), 0, 7)));
+        assertThat(overdue()).isOne();
+    }
+
+    @Test
     void aProofCountsAfterAGapAndTheVerdictOutlastsTheProof() {
         member.sample(0, inTransaction(1, 1, 7));
         Evidence proof = new Evidence(seconds(7000), Evidence.UNBOUNDED, Set.of());
