@@ -1,5 +1,7 @@
 package advisorylock.lock;
 
+import org.jspecify.annotations.Nullable;
+
 /** Text that may contain SQL literals. Printing it by accident is harmless: {@link #toString} masks them. */
 public final class SqlText {
     public static final SqlText NONE = new SqlText("", Engine.POSTGRESQL);
@@ -9,6 +11,9 @@ public final class SqlText {
 
     private final String raw;
     private final Engine engine;
+
+    /** Kept, since a listing shows one holder's statement with each of its keys. */
+    private @Nullable String masked;
 
     public SqlText(String raw, Engine engine) {
         this.raw = raw;
@@ -48,6 +53,11 @@ public final class SqlText {
      */
     @Override
     public String toString() {
-        return LiteralMasker.mask(this);
+        String text = masked;
+        if (text == null) {
+            text = LiteralMasker.mask(this);
+            masked = text;
+        }
+        return text;
     }
 }

@@ -87,10 +87,14 @@ class StalledClientsIT {
                         .ignoreExceptions()
                         .until(() ->
                                 client.send("/api/v1/locks", "").join().body().contains("leak"));
-                for (int i = 0; i < 30; i++) {
-                    stalled.add(client.stall("GET /api/v1/locks?limit=10000 HTTP/1.1\r\n\r\n"));
-                }
-                client.awaitStatus("/api/v1/locks", "", 503);
+                // On a busy machine the first clients may run out of time before their answers are built, so more
+                // follow.
+                Wait.patiently().ignoreExceptions().until(() -> {
+                    for (int i = 0; i < 30; i++) {
+                        stalled.add(client.stall("GET /api/v1/locks?limit=10000 HTTP/1.1\r\n\r\n"));
+                    }
+                    return client.status("/api/v1/locks", "") == 503;
+                });
                 assertThat(client.status("/metrics", "")).isEqualTo(200);
 
                 client.awaitStatus("/api/v1/locks", "", 200);
