@@ -99,9 +99,10 @@ final class Fleet implements ReportSource {
         size = nextSize;
         lookupTimeout = settings.sampling().timeout();
         tracker.configure(settings);
-        scheduler.setInterval(settings.sampling().interval().toNanos());
         List<Scheduler.Job> jobs = new ArrayList<>(replaceDiscoveries());
         plans.forEach((name, plan) -> jobs.addAll(membersOf(name).follow(plan)));
+        // Only now, since a new interval brings samples at once, and those must use the new endpoints.
+        scheduler.setInterval(settings.sampling().interval().toNanos());
         scheduler.add(jobs);
     }
 
