@@ -58,6 +58,11 @@ public final class MemberLocks {
         return tracked.strayWaiters().size();
     }
 
+    /** Whether another session waits for a table, row or transaction of this holder. */
+    boolean blocksOthers(HoldGroup group) {
+        return graph.blockedAgeNanos(group.session()) > 0;
+    }
+
     Set<String> names() {
         return totals.keySet();
     }

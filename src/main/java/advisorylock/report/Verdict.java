@@ -53,9 +53,8 @@ public record Verdict(
             MemberReport member, Map<String, Set<DatabaseKey>> duplicated, long nowNanos, boolean showKeys) {
         Collector verdicts = new Collector(showKeys);
         member.locks().ifPresent(locks -> {
-            List<Hold> suspects = locks.ranked(group -> group.isOverdue()
-                    || group.contention().blocking()
-                    || !locks.tracked().waits().isEmpty());
+            List<Hold> suspects = locks.ranked(
+                    group -> group.isOverdue() || group.contention().blocking() || locks.blocksOthers(group));
             // The oldest keep their places, so that an alert does not resolve when another key joins it.
             suspects.sort(Comparator.comparingLong(hold -> hold.group().since()));
             suspects.forEach(verdicts::judge);
