@@ -22,9 +22,6 @@ final class HistoryCommand implements Callable<Integer> {
     @Mixin
     private HoldFilter filter = new HoldFilter();
 
-    @Option(names = "--limit", paramLabel = "N", description = "The most holds to show (default 100).")
-    private int limit = 100;
-
     @Option(names = "--json", description = "Prints the JSON of /api/v1/history.")
     private boolean json;
 
@@ -38,9 +35,9 @@ final class HistoryCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InvalidConfiguration, NoAnswer {
-        HoldFilter.requireValidLimit(limit);
+        filter.requireValidLimit();
         RunningExporter exporter = choice.exporter(choice.loadSettings(program));
-        ApiAnswer answer = exporter.history(filter, limit);
+        ApiAnswer answer = exporter.history(filter);
         if (json) {
             terminal.print(answer.json());
             return ExitCode.FINE;
@@ -48,7 +45,7 @@ final class HistoryCommand implements Callable<Integer> {
         TerminalText page = new TerminalText();
         page.line(0, "From the exporter at " + exporter.url() + ", newest first.");
         try {
-            new HistoryOutput(page).write(answer.root(), limit, filter.isSet());
+            new HistoryOutput(page).write(answer.root(), filter.limit(), filter.isSet());
         } catch (JsonObject.Malformed e) {
             throw exporter.notUnderstood();
         }

@@ -19,7 +19,10 @@ final class HoldFilter {
     @Option(names = "--lock", paramLabel = "NAME", description = "Shows only this lock, such as flyway or unnamed.")
     private String lock = "";
 
-    static void requireValidLimit(int limit) throws InvalidConfiguration {
+    @Option(names = "--limit", paramLabel = "N", description = "The most holds to show (default 100).")
+    private int limit = 100;
+
+    void requireValidLimit() throws InvalidConfiguration {
         if (limit < 0) {
             throw new InvalidConfiguration(List.of("--limit must not be negative."));
         }
@@ -33,11 +36,15 @@ final class HoldFilter {
         return lock;
     }
 
+    int limit() {
+        return limit;
+    }
+
     boolean isSet() {
         return !cluster.isEmpty() || !lock.isEmpty();
     }
 
-    String query(int limit) {
+    String query() {
         return "?db_cluster=" + URLEncoder.encode(cluster, UTF_8) + "&lock=" + URLEncoder.encode(lock, UTF_8)
                 + "&limit=" + Math.min(limit, LARGEST_LIMIT_IN_A_QUERY);
     }

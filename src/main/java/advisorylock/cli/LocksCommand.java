@@ -25,9 +25,6 @@ final class LocksCommand implements Callable<Integer> {
     @Mixin
     private HoldFilter filter = new HoldFilter();
 
-    @Option(names = "--limit", paramLabel = "N", description = "The most holds to show (default 100).")
-    private int limit = 100;
-
     @Option(names = "--verbose", description = "Shows every holder's statements, and every waiter and poller.")
     private boolean verbose;
 
@@ -47,7 +44,7 @@ final class LocksCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InvalidConfiguration, NoAnswer {
-        HoldFilter.requireValidLimit(limit);
+        filter.requireValidLimit();
         if (direct) {
             if (choice.hasUrl()) {
                 throw new InvalidConfiguration(List.of("--direct asks no exporter, so it does not go with --url."));
@@ -67,7 +64,7 @@ final class LocksCommand implements Callable<Integer> {
 
     private int ask(RunningExporter exporter) throws InvalidConfiguration, NoAnswer {
         try {
-            return print(exporter.locks(filter, limit), "From the exporter at " + exporter.url() + ".", false);
+            return print(exporter.locks(filter), "From the exporter at " + exporter.url() + ".", false);
         } catch (JsonObject.Malformed e) {
             throw exporter.notUnderstood();
         }
@@ -78,7 +75,7 @@ final class LocksCommand implements Callable<Integer> {
                 settings.clusters().stream().map(Settings.Cluster::name).toList());
         OneShotSample sample = OneShotSample.forListing(settings, filter.cluster());
         // JSON gets stored and passed on, so only the table may name a prepared transaction.
-        byte[] answer = ApiJson.locks(sample.report().list(filter.cluster(), filter.lock(), limit), !json);
+        byte[] answer = ApiJson.locks(sample.report().list(filter.cluster(), filter.lock(), filter.limit()), !json);
         if (json) {
             terminal.warn(origin);
         }

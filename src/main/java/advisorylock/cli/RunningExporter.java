@@ -47,19 +47,19 @@ final class RunningExporter {
         return url;
     }
 
-    ApiAnswer locks(HoldFilter filter, int limit) throws NoAnswer, InvalidConfiguration {
+    ApiAnswer locks(HoldFilter filter) throws NoAnswer, InvalidConfiguration {
         if (filter.cluster().isEmpty()) {
-            ApiAnswer answer = getJson("/api/v1/locks" + filter.query(limit));
+            ApiAnswer answer = getJson("/api/v1/locks" + filter.query());
             verifyClusters(answer);
             return answer;
         }
         filter.requireClusterAmong(clusterNames());
-        return getJson("/api/v1/locks" + filter.query(limit));
+        return getJson("/api/v1/locks" + filter.query());
     }
 
-    ApiAnswer history(HoldFilter filter, int limit) throws NoAnswer, InvalidConfiguration {
+    ApiAnswer history(HoldFilter filter) throws NoAnswer, InvalidConfiguration {
         filter.requireClusterAmong(clusterNames());
-        return getJson("/api/v1/history" + filter.query(limit));
+        return getJson("/api/v1/history" + filter.query());
     }
 
     String suggestedRules() throws NoAnswer {

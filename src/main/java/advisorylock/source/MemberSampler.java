@@ -57,10 +57,8 @@ public final class MemberSampler implements AutoCloseable {
         Deadline deadline = Deadline.after(request.timeout(), clock);
         Sample sample;
         try (MemberPool.Loan loan = pool.borrow(deadline)) {
-            if (loan.isNew() || reader == null) {
-                reader = driver.newReader(clock, reader);
-            }
-            sample = reader.read(loan.connection(), request);
+
+            sample = readerFor(loan).read(loan.connection(), request);
         } catch (SQLException | RuntimeException | Error e) {
             SampleFailure failure = new ErrorClassifier(e, deadline, driver, pool).failure();
             boolean tableFull = failure.problems().get(0).reason() == Problem.Reason.LOCK_TABLE_FULL;
@@ -87,13 +85,18 @@ public final class MemberSampler implements AutoCloseable {
     /** Only for {@code check}, right after a sample. Empty if the member cannot be asked: the sample says why. */
     public List<String> remarks(Duration timeout, int membersConfigured) {
         try (MemberPool.Loan loan = pool.borrow(Deadline.after(timeout, clock))) {
-            if (loan.isNew() || reader == null) {
-                reader = driver.newReader(clock, reader);
-            }
-            return reader.remarks(loan.connection(), pool.endpoint(), membersConfigured);
+
+            return readerFor(loan).remarks(loan.connection(), pool.endpoint(), membersConfigured);
         } catch (SQLException e) {
             return List.of();
         }
+    }
+
+    private LockReader readerFor(MemberPool.Loan loan) {
+        if (loan.isNew() || reader == null) {
+            reader = driver.newReader(clock, reader);
+        }
+        return reader;
     }
 
     private boolean isConnectionOld(boolean primary) {

@@ -108,12 +108,12 @@ public final class PasswordCatcher implements AutoCloseable {
         output.write(body.getBytes(ISO_8859_1));
     }
 
-    private static String readMysql(Socket client) throws IOException {
+    public static String readMysql(Socket client) throws IOException {
         DataInputStream input = new DataInputStream(client.getInputStream());
         return new String(input.readNBytes(Integer.reverseBytes(input.readInt()) & 0xffffff), ISO_8859_1);
     }
 
-    private static void writeMysql(Socket client, int sequence, String body) throws IOException {
+    public static void writeMysql(Socket client, int sequence, String body) throws IOException {
         DataOutputStream output = new DataOutputStream(client.getOutputStream());
         output.writeInt(Integer.reverseBytes(sequence << 24 | body.length()));
         output.write(body.getBytes(ISO_8859_1));

@@ -14,14 +14,13 @@ import advisorylock.harness.Configs;
 import advisorylock.harness.Launcher;
 import advisorylock.harness.Launchers;
 import advisorylock.harness.OnServers;
+import advisorylock.harness.PasswordCatcher;
 import advisorylock.harness.Server;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.source.MemberSampler;
 import advisorylock.source.SampleFailure;
 import advisorylock.source.SystemClock;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -119,8 +118,8 @@ class LoginsAndRemarksIT {
     private long relay(ServerSocket proxy, Server server, String version) throws IOException {
         try (Socket client = proxy.accept();
                 Socket backend = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
-            String greeting = receive(backend);
-            send(client, 0, "\n" + version + greeting.substring(greeting.indexOf('\0')));
+            String greeting = PasswordCatcher.readMysql(backend);
+            PasswordCatcher.writeMysql(client, 0, "\n" + version + greeting.substring(greeting.indexOf('\0')));
             threads.submit(() -> backend.getInputStream().transferTo(client.getOutputStream()));
             return client.getInputStream().transferTo(backend.getOutputStream());
         }
@@ -146,25 +145,14 @@ class LoginsAndRemarksIT {
     private static String askForTheClearPassword(ServerSocket listener) throws IOException {
         try (Socket client = listener.accept()) {
             String capabilitiesWithoutTls = "\u00df\u00f7-\2\0\70\0\25" + "\0".repeat(10);
-            send(
+            PasswordCatcher.writeMysql(
                     client,
                     0,
                     "\n8.0.36\0\1\0\0\0saltsalt\0" + capabilitiesWithoutTls + "saltsaltsalt\0mysql_native_password\0");
-            receive(client);
-            send(client, 2, "\u00femysql_clear_password\0");
+            PasswordCatcher.readMysql(client);
+            PasswordCatcher.writeMysql(client, 2, "\u00femysql_clear_password\0");
             return new String(client.getInputStream().readAllBytes(), ISO_8859_1);
         }
-    }
-
-    private static String receive(Socket socket) throws IOException {
-        DataInputStream input = new DataInputStream(socket.getInputStream());
-        return new String(input.readNBytes(Integer.reverseBytes(input.readInt()) & 0xffffff), ISO_8859_1);
-    }
-
-    private static void send(Socket client, int sequence, String packet) throws IOException {
-        DataOutputStream output = new DataOutputStream(client.getOutputStream());
-        output.writeInt(Integer.reverseBytes(sequence << 24 | packet.length()));
-        output.write(packet.getBytes(ISO_8859_1));
     }
 
     /** Samples once, as {@code check} does, and then asks for the remarks. */
