@@ -4,7 +4,6 @@ import advisorylock.config.InvalidConfiguration;
 import advisorylock.config.Settings;
 import advisorylock.daemon.OneShotSample;
 import advisorylock.report.Humanize;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -12,41 +11,37 @@ import picocli.CommandLine.Option;
 @Command(
         name = "check",
         header = "Checks the configuration and every database.",
-        description = "For each member it prints what the exporter can see, and the GRANT or setting that is missing.",
-        abbreviateSynopsis = true,
-        sortOptions = false)
+        description = "For each member it prints what the exporter can see, and the GRANT or setting that is missing.")
 final class CheckCommand implements Callable<Integer> {
     private final Main program;
-    private final Terminal terminal;
 
     @Option(names = "--offline", description = "Checks only the configuration and the files that it names.")
     private boolean offline;
 
-    CheckCommand(Main program, Terminal terminal) {
+    CheckCommand(Main program) {
         this.program = program;
-        this.terminal = terminal;
     }
 
     @Override
     public Integer call() throws InvalidConfiguration {
         Settings settings = program.loadSettings();
-        settings.warnings().forEach(warning -> terminal.warn("Warning: " + warning));
+        settings.warnings().forEach(warning -> Terminal.warn("Warning: " + warning));
         int unreadable = settings.unreadableFiles().size();
         String aboutFiles = "The configuration names " + Humanize.count(unreadable, "file") + " that cannot be read.";
         if (offline && unreadable > 0) {
-            throw new InvalidConfiguration(List.of(aboutFiles));
+            throw new InvalidConfiguration(aboutFiles);
         }
         if (!offline && settings.clusters().isEmpty()) {
-            throw new InvalidConfiguration(List.of("There is no database to check. Add one to the list of clusters."));
+            throw new InvalidConfiguration("There is no database to check. Add one to the list of clusters.");
         }
-        terminal.print(unreadable > 0 ? aboutFiles : summary(settings));
+        Terminal.print(unreadable > 0 ? aboutFiles : summary(settings));
         if (offline) {
             return ExitCode.FINE;
         }
         OneShotSample sample = OneShotSample.withRemarks(settings);
         TerminalText page = new TerminalText();
         new CheckOutput(page).write(sample);
-        terminal.print(page);
+        Terminal.print(page);
         return unreadable > 0 || sample.hasProblems() ? ExitCode.PROBLEM : ExitCode.FINE;
     }
 

@@ -13,12 +13,7 @@ import advisorylock.report.Totals;
 import java.util.List;
 
 /** What {@code check} prints about the databases. Each line of a remedy stands alone, ready to paste. */
-final class CheckOutput {
-    private final TerminalText page;
-
-    CheckOutput(TerminalText page) {
-        this.page = page;
-    }
+record CheckOutput(TerminalText page) {
 
     void write(OneShotSample sample) {
         List<ClusterReport> clusters = sample.report().clusters();

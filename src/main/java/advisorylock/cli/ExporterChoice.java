@@ -1,22 +1,20 @@
 package advisorylock.cli;
 
 import advisorylock.config.Address;
+import advisorylock.config.BadValue;
 import advisorylock.config.InvalidConfiguration;
 import advisorylock.config.Secret;
 import advisorylock.config.Settings;
+import advisorylock.config.ValueParsers;
 import advisorylock.web.ExporterClient;
 import java.net.URI;
-import java.net.URISyntaxException;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options that say which daemon a command asks. */
 final class ExporterChoice {
-    private static final Pattern PLAIN_HTTP_URL = Pattern.compile("https?://[^@?#]+");
-    private static final int MAX_PORT = 65535;
+
     private static final Settings.Web NO_TLS_OR_TOKEN = new Settings.Web(new Address("", 0), null, null);
 
     @Option(
@@ -53,14 +51,10 @@ final class ExporterChoice {
     /** The text is not repeated, since it may be a database's URL with its password. */
     private static URI parse(String text) throws InvalidConfiguration {
         try {
-            URI url = new URI(text);
-            if (PLAIN_HTTP_URL.matcher(text).matches() && url.getHost() != null && url.getPort() <= MAX_PORT) {
-                return url;
-            }
-        } catch (URISyntaxException e) {
-            // Refused below.
+            return ValueParsers.httpUrl(text);
+        } catch (BadValue e) {
+            throw new InvalidConfiguration(
+                    "--url takes the URL of an exporter, such as http://locks:10187, with no user or query.");
         }
-        throw new InvalidConfiguration(
-                List.of("--url takes the URL of an exporter, such as http://locks:10187, with no user or query."));
     }
 }

@@ -12,12 +12,9 @@ import picocli.CommandLine.Option;
         name = "history",
         header = "Shows the troubled holds that have ended, newest first.",
         description = "These are the holds that were overdue, duplicated, interrupted or waited for over a minute. "
-                + "It needs a running exporter, which remembers the last 1,000.",
-        abbreviateSynopsis = true,
-        sortOptions = false)
+                + "It needs a running exporter, which remembers the last 1,000.")
 final class HistoryCommand implements Callable<Integer> {
     private final Main program;
-    private final Terminal terminal;
 
     @Mixin
     private HoldFilter filter = new HoldFilter();
@@ -28,9 +25,8 @@ final class HistoryCommand implements Callable<Integer> {
     @Mixin
     private ExporterChoice choice = new ExporterChoice();
 
-    HistoryCommand(Main program, Terminal terminal) {
+    HistoryCommand(Main program) {
         this.program = program;
-        this.terminal = terminal;
     }
 
     @Override
@@ -39,7 +35,7 @@ final class HistoryCommand implements Callable<Integer> {
         RunningExporter exporter = choice.exporter(choice.loadSettings(program));
         ApiAnswer answer = exporter.history(filter);
         if (json) {
-            terminal.print(answer.json());
+            Terminal.print(answer.json());
             return ExitCode.FINE;
         }
         TerminalText page = new TerminalText();
@@ -49,7 +45,7 @@ final class HistoryCommand implements Callable<Integer> {
         } catch (JsonObject.Malformed e) {
             throw exporter.notUnderstood();
         }
-        terminal.print(page);
+        Terminal.print(page);
         return ExitCode.FINE;
     }
 }

@@ -6,12 +6,7 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** What {@code history} prints: a paragraph for each hold that has ended. */
-final class HistoryOutput {
-    private final TerminalText page;
-
-    HistoryOutput(TerminalText page) {
-        this.page = page;
-    }
+record HistoryOutput(TerminalText page) {
 
     void write(JsonObject answer, int limit, boolean filtered) {
         List<JsonObject> holds = answer.objects("holds");

@@ -24,7 +24,7 @@ final class HoldFilter {
 
     void requireValidLimit() throws InvalidConfiguration {
         if (limit < 0) {
-            throw new InvalidConfiguration(List.of("--limit must not be negative."));
+            throw new InvalidConfiguration("--limit must not be negative.");
         }
     }
 
@@ -54,9 +54,9 @@ final class HoldFilter {
         if (!cluster.isEmpty() && !names.contains(cluster)) {
             List<String> shown =
                     names.stream().sorted().limit(MOST_NAMES_IN_AN_ERROR).toList();
-            throw new InvalidConfiguration(List.of("--cluster must be one of the clusters that are watched: "
+            throw new InvalidConfiguration("--cluster must be one of the clusters that are watched: "
                     + (names.isEmpty() ? "there are none" : String.join(", ", shown))
-                    + (names.size() > shown.size() ? ", and so on." : ".")));
+                    + (names.size() > shown.size() ? ", and so on." : "."));
         }
     }
 }

@@ -6,7 +6,6 @@ import advisorylock.config.Settings;
 import advisorylock.daemon.OneShotSample;
 import advisorylock.storage.JsonObject;
 import advisorylock.web.ApiJson;
-import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -15,12 +14,9 @@ import picocli.CommandLine.Option;
 @Command(
         name = "locks",
         header = "Shows who holds which lock, who wants it, and what to do.",
-        description = "It asks the running exporter. If none answers, it samples the databases once and says so.",
-        abbreviateSynopsis = true,
-        sortOptions = false)
+        description = "It asks the running exporter. If none answers, it samples the databases once and says so.")
 final class LocksCommand implements Callable<Integer> {
     private final Main program;
-    private final Terminal terminal;
 
     @Mixin
     private HoldFilter filter = new HoldFilter();
@@ -37,9 +33,8 @@ final class LocksCommand implements Callable<Integer> {
     @Mixin
     private ExporterChoice choice = new ExporterChoice();
 
-    LocksCommand(Main program, Terminal terminal) {
+    LocksCommand(Main program) {
         this.program = program;
-        this.terminal = terminal;
     }
 
     @Override
@@ -47,7 +42,7 @@ final class LocksCommand implements Callable<Integer> {
         filter.requireValidLimit();
         if (direct) {
             if (choice.hasUrl()) {
-                throw new InvalidConfiguration(List.of("--direct asks no exporter, so it does not go with --url."));
+                throw new InvalidConfiguration("--direct asks no exporter, so it does not go with --url.");
             }
             return sampleOnce(program.loadSettings(), "Sampled the databases once.");
         }
@@ -77,7 +72,7 @@ final class LocksCommand implements Callable<Integer> {
         // JSON gets stored and passed on, so only the table may name a prepared transaction.
         byte[] answer = ApiJson.locks(sample.report().list(filter.cluster(), filter.lock(), filter.limit()), !json);
         if (json) {
-            terminal.warn(origin);
+            Terminal.warn(origin);
         }
         return print(ApiAnswer.of(answer), origin, true);
     }
@@ -85,12 +80,12 @@ final class LocksCommand implements Callable<Integer> {
     private int print(ApiAnswer answer, String origin, boolean sampledOnce) {
         boolean complete = LocksOutput.isComplete(answer.root());
         if (json) {
-            terminal.print(answer.json());
+            Terminal.print(answer.json());
         } else {
             TerminalText page = new TerminalText();
             page.line(0, origin);
             new LocksOutput(page, answer.root(), verbose).write(sampledOnce, filter.isSet());
-            terminal.print(page);
+            Terminal.print(page);
         }
         return complete ? ExitCode.FINE : ExitCode.PROBLEM;
     }

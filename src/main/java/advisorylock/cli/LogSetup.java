@@ -2,12 +2,13 @@ package advisorylock.cli;
 
 import advisorylock.daemon.Log;
 import advisorylock.lock.Text;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.io.PrintWriter;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -35,17 +36,18 @@ final class LogSetup extends Handler {
         DEBUG,
         INFO,
         WARN,
-        ERROR;
-
-        Level level() {
-            return switch (this) {
-                case DEBUG -> Level.FINE;
-                case INFO -> Level.INFO;
-                case WARN -> Level.WARNING;
-                case ERROR -> Level.SEVERE;
-            };
-        }
+        ERROR
     }
+
+    private static final Map<Threshold, Level> LEVELS = Map.of(
+            Threshold.DEBUG,
+            Level.FINE,
+            Threshold.INFO,
+            Level.INFO,
+            Threshold.WARN,
+            Level.WARNING,
+            Threshold.ERROR,
+            Level.SEVERE);
 
     private final Format format;
     private final PrintWriter out;
@@ -61,7 +63,7 @@ final class LogSetup extends Handler {
         Logger root = Logger.getLogger("");
         root.setLevel(Level.OFF);
         root.addHandler(new LogSetup(format, out));
-        OWN.setLevel(threshold.level());
+        OWN.setLevel(LEVELS.get(threshold));
         POOL.setLevel(threshold == Threshold.DEBUG ? Level.INFO : Level.OFF);
     }
 
@@ -69,16 +71,12 @@ final class LogSetup extends Handler {
     public void publish(LogRecord record) {
         boolean own = Log.NAME.equals(record.getLoggerName());
         Threshold level = Stream.of(Threshold.values())
-                .filter(candidate -> own && candidate.level().equals(record.getLevel()))
+                .filter(candidate -> own && record.getLevel().equals(LEVELS.get(candidate)))
                 .findFirst()
                 .orElse(Threshold.DEBUG);
-        List<Object> fields = new ArrayList<>(List.of(
-                "time",
-                record.getInstant().truncatedTo(ChronoUnit.MILLIS),
-                "level",
-                Text.lower(level),
-                "msg",
-                record.getMessage()));
+        Instant time = record.getInstant().truncatedTo(ChronoUnit.MILLIS);
+        List<Object> fields =
+                new ArrayList<>(List.of("time", time, "level", Text.lower(level), "msg", record.getMessage()));
         if (own && record.getParameters() != null) {
             fields.addAll(Arrays.asList(record.getParameters()));
         }
@@ -92,15 +90,10 @@ final class LogSetup extends Handler {
     private String field(Object name, Object value) {
         String text = String.valueOf(value);
         if (format == Format.JSON) {
-            return quoted(name.toString()) + ":"
-                    + (value instanceof Number || value instanceof Boolean ? text : quoted(text));
+            return Text.quoted(name.toString()) + ":"
+                    + (value instanceof Number || value instanceof Boolean ? text : Text.quoted(text));
         }
-        return name + "=" + (BARE_VALUE.matcher(text).matches() ? text : quoted(text));
-    }
-
-    /** A JSON string, which logfmt readers take too. */
-    private static String quoted(String text) {
-        return '"' + Text.printable(new String(JsonStringEncoder.getInstance().quoteAsString(text))) + '"';
+        return name + "=" + (BARE_VALUE.matcher(text).matches() ? text : Text.quoted(text));
     }
 
     @Override

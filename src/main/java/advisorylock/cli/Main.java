@@ -1,6 +1,5 @@
 package advisorylock.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import advisorylock.config.Address;
@@ -10,7 +9,6 @@ import advisorylock.config.Settings;
 import advisorylock.config.SettingsLoader;
 import advisorylock.daemon.Daemon;
 import advisorylock.daemon.Log;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.security.Security;
 import java.util.List;
@@ -36,15 +34,10 @@ import picocli.CommandLine.ScopeType;
             "  0  Fine, even if locks are overdue.",
             "  1  A member or a cluster has a problem, or no exporter answers.",
             "  2  The arguments or the configuration are wrong."
-        },
-        abbreviateSynopsis = true,
-        sortOptions = false)
+        })
 public final class Main implements Callable<Integer> {
     private static final String VERSION =
             requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unknown");
-
-    private final Terminal terminal =
-            new Terminal(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8));
 
     @Option(
             names = "--config.file",
@@ -106,12 +99,12 @@ public final class Main implements Callable<Integer> {
 
     private int execute(String[] arguments) {
         CommandLine commandLine = new CommandLine(this)
-                .addSubcommand(new CheckCommand(this, terminal))
-                .addSubcommand(new LocksCommand(this, terminal))
-                .addSubcommand(new HistoryCommand(this, terminal))
-                .addSubcommand(new SuggestCommand(this, terminal))
-                .setOut(terminal.out())
-                .setErr(terminal.err())
+                .addSubcommand(new CheckCommand(this))
+                .addSubcommand(new LocksCommand(this))
+                .addSubcommand(new HistoryCommand(this))
+                .addSubcommand(new SuggestCommand(this))
+                .setOut(Terminal.OUT)
+                .setErr(Terminal.ERR)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Address.class, Main::listenAddress)
@@ -119,10 +112,12 @@ public final class Main implements Callable<Integer> {
                         (error, given) -> refuse(List.of(usageError(error), "Try advisory-lock-exporter --help.")))
                 .setExecutionExceptionHandler((error, command, parsed) -> fail(error));
         Stream.concat(Stream.of(commandLine), commandLine.getSubcommands().values().stream())
-                .forEach(command -> command.getCommandSpec().version("advisory-lock-exporter " + VERSION));
+                .map(command -> command.getCommandSpec().version("advisory-lock-exporter " + VERSION))
+                .forEach(command ->
+                        command.usageMessage().abbreviateSynopsis(true).sortOptions(false));
         return commandLine
                 .setExecutionStrategy(parsed -> {
-                    LogSetup.install(logLevel, logFormat, terminal.err());
+                    LogSetup.install(logLevel, logFormat, Terminal.ERR);
                     return new CommandLine.RunLast().execute(parsed);
                 })
                 .execute(arguments);
@@ -158,8 +153,8 @@ public final class Main implements Callable<Integer> {
             return refuse(invalid.errors());
         }
         if (error instanceof RunningExporter.NoAnswer) {
-            terminal.warn(String.valueOf(error.getMessage()));
-            terminal.warn(
+            Terminal.warn(String.valueOf(error.getMessage()));
+            Terminal.warn(
                     "This command needs a running exporter. Run it with that exporter's configuration, or give its --url.");
         } else {
             Log.bug(error);
@@ -168,7 +163,7 @@ public final class Main implements Callable<Integer> {
     }
 
     private int refuse(List<String> errors) {
-        errors.forEach(terminal::warn);
+        errors.forEach(Terminal::warn);
         return ExitCode.BAD_USAGE;
     }
 

@@ -18,8 +18,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The daemon that a command asks. */
-final class RunningExporter {
+/** The daemon that a command asks. It must watch exactly the expected clusters, if any are given. */
+record RunningExporter(
+        ExporterClient client, URI url, @Nullable List<Settings.Cluster> expected) {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final int MAX_ANSWER_MEBIBYTES = 32;
 
@@ -30,21 +31,6 @@ final class RunningExporter {
         private NoAnswer(String sentence) {
             super(sentence);
         }
-    }
-
-    private final ExporterClient client;
-    private final URI url;
-    private final @Nullable List<Settings.Cluster> expected;
-
-    /** It must watch exactly the expected clusters, if any are given. */
-    RunningExporter(ExporterClient client, URI url, @Nullable List<Settings.Cluster> expected) {
-        this.client = client;
-        this.url = url;
-        this.expected = expected;
-    }
-
-    URI url() {
-        return url;
     }
 
     ApiAnswer locks(HoldFilter filter) throws NoAnswer, InvalidConfiguration {

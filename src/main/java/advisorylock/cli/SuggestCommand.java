@@ -10,24 +10,20 @@ import picocli.CommandLine.Mixin;
         name = "suggest",
         header = "Writes rules for the locks that have none.",
         description = "It prints rules to paste into the configuration, with the evidence in comments, and changes "
-                + "nothing. It needs a running exporter, and gets better the longer that has watched.",
-        abbreviateSynopsis = true,
-        sortOptions = false)
+                + "nothing. It needs a running exporter, and gets better the longer that has watched.")
 final class SuggestCommand implements Callable<Integer> {
     private final Main program;
-    private final Terminal terminal;
 
     @Mixin
     private ExporterChoice choice = new ExporterChoice();
 
-    SuggestCommand(Main program, Terminal terminal) {
+    SuggestCommand(Main program) {
         this.program = program;
-        this.terminal = terminal;
     }
 
     @Override
     public Integer call() throws InvalidConfiguration, NoAnswer {
-        terminal.print(choice.exporter(choice.loadSettings(program)).suggestedRules());
+        Terminal.print(choice.exporter(choice.loadSettings(program)).suggestedRules());
         return ExitCode.FINE;
     }
 }

@@ -1,22 +1,29 @@
 package advisorylock.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import advisorylock.lock.Text;
 import java.io.PrintWriter;
 
 /** Standard output and standard error. Control characters in what is printed become visible escapes. */
-record Terminal(PrintWriter out, PrintWriter err) {
-    void print(TerminalText page) {
-        out.print(page);
-        out.flush();
+final class Terminal {
+    static final PrintWriter OUT = new PrintWriter(System.out, true, UTF_8);
+    static final PrintWriter ERR = new PrintWriter(System.err, true, UTF_8);
+
+    private Terminal() {}
+
+    static void print(TerminalText page) {
+        OUT.print(page);
+        OUT.flush();
     }
 
-    void print(String lines) {
+    static void print(String lines) {
         TerminalText page = new TerminalText();
         lines.lines().forEach(line -> page.line(0, line));
         print(page);
     }
 
-    void warn(String line) {
-        err.println(Text.printable(line));
+    static void warn(String line) {
+        ERR.println(Text.printable(line));
     }
 }

@@ -15,30 +15,15 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One object of a configuration. A value that cannot be used is recorded as an error, and reads as absent. */
-final class ConfigNode {
+record ConfigNode(ConfigFile file, String path, ConfigObject values, ConfigObject defaults, int line) {
     private static final ConfigObject EMPTY = ConfigFactory.empty().root();
 
-    private final ConfigFile file;
-    private final String path;
-    private final ConfigObject values;
-    private final ConfigObject defaults;
-    private final int line;
-
-    ConfigNode(ConfigFile file, String path, ConfigObject values, ConfigObject defaults, int line) {
-        this.file = file;
-        this.path = path;
-        this.values = values;
-        this.defaults = defaults;
-        this.line = line;
-    }
-
-    /** At the top level, any other name is allowed too if a substitution uses it. */
-    ConfigNode allowOnly(String... keys) {
-        List<String> allowed = List.of(keys);
+    /** Takes names with spaces between them. At the top level, any other name is allowed too if a substitution uses it. */
+    ConfigNode allowOnly(String keys) {
+        List<String> allowed = List.of(keys.split("\\s+"));
         for (String key : values.keySet()) {
             if (!allowed.contains(key) && !(path.isEmpty() && file.usedNames.contains(key))) {
                 Optional<String> near = ValueParsers.nearest(key, allowed);
@@ -132,10 +117,10 @@ final class ConfigNode {
         return file.resolvePath(text);
     }
 
-    ConfigNode object(String key, String... keys) {
+    ConfigNode object(String key, String keys) {
         ConfigValue value = values.get(key);
         if (value != null && !(value instanceof ConfigObject) && !isUnset(value)) {
-            error(key, "write an object, such as " + key + " { " + keys[0] + " = ... }");
+            error(key, "write an object, such as " + key + " { " + keys.split(" ", 2)[0] + " = ... }");
         }
         return new ConfigNode(
                         file,
@@ -153,14 +138,17 @@ final class ConfigNode {
     /** The objects of a list, whose keys are still to be checked. */
     List<ConfigNode> objects(String key) {
         if (values.get(key) instanceof ConfigList list && list.stream().allMatch(ConfigObject.class::isInstance)) {
-            return IntStream.range(0, list.size())
-                    .mapToObj(i -> new ConfigNode(
-                            file,
-                            path + key + "[" + i + "].",
-                            (ConfigObject) list.get(i),
-                            EMPTY,
-                            list.get(i).origin().lineNumber()))
-                    .toList();
+            List<ConfigNode> nodes = new ArrayList<>();
+            for (ConfigValue entry : list) {
+                String entryPath = path + key + "[" + nodes.size() + "].";
+                nodes.add(new ConfigNode(
+                        file,
+                        entryPath,
+                        (ConfigObject) entry,
+                        EMPTY,
+                        entry.origin().lineNumber()));
+            }
+            return nodes;
         }
         if (has(key)) {
             error(key, "write a list of objects, such as " + key + " = [ { name = ..., ... } ]");

@@ -63,7 +63,7 @@ final class EndpointReader {
         user = secret("user", String::strip).filter(name -> !name.equals(Secret.NONE));
         password = secret("password", Function.identity());
         awsIam = awsIam();
-        ConfigNode tls = cluster.object("tls", "mode", "ca-file", "cert-file", "key-file");
+        ConfigNode tls = cluster.object("tls", "mode ca-file cert-file key-file");
         tlsMode = tls.optional("mode", text -> ValueParsers.oneOf(text, TLS_MODES));
         caFile = tls.file("ca-file");
         certFile = tls.file("cert-file");

@@ -11,6 +11,10 @@ public final class InvalidConfiguration extends Exception {
         this.errors = List.copyOf(errors);
     }
 
+    public InvalidConfiguration(String error) {
+        this(List.of(error));
+    }
+
     public List<String> errors() {
         return errors;
     }

@@ -75,20 +75,8 @@ final class RuleReader {
 
     RuleList read(List<ConfigNode> entries) {
         for (ConfigNode entry : entries) {
-            entry.allowOnly(
-                    "name",
-                    "key",
-                    "database",
-                    "user",
-                    "application",
-                    "kind",
-                    "max-hold",
-                    "max-wait",
-                    "scope",
-                    "min-holders",
-                    "per-member",
-                    "severity",
-                    "team");
+            entry.allowOnly("name key database user application kind max-hold max-wait scope min-holders per-member"
+                    + " severity team");
             String name = entry.required("name", ValueParsers::label).orElse("");
             Rule rule = MATCHERS.stream().anyMatch(entry::has) ? withMatchers(entry, name) : byNameAlone(entry, name);
             Earlier namesake = byName.get(name);

@@ -58,19 +58,6 @@ public record Settings(
     /** The directory is null unless the user chose one. */
     public record Storage(@Nullable Path directory, List<URI> peers) {}
 
-    public Settings withListenAddress(Address address) {
-        return new Settings(
-                sampling,
-                maxKeys,
-                clusters,
-                ruleCount,
-                new Web(address, web.tls, web.bearerToken),
-                storage,
-                urlFiles,
-                warnings,
-                unreadableFiles);
-    }
-
     public int memberCount() {
         return clusters.stream().mapToInt(cluster -> cluster.members.size()).sum();
     }

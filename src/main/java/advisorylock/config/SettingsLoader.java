@@ -45,13 +45,13 @@ public final class SettingsLoader {
         long heapBytes = hasLoaded ? Runtime.getRuntime().maxMemory() : Long.MAX_VALUE;
         Settings settings = file == null ? fromEnvironment() : fromFile(file, heapBytes);
         hasLoaded = true;
-        return listenAddress == null ? settings : settings.withListenAddress(listenAddress);
+        return settings;
     }
 
     private Settings fromFile(Path path, long heapBytes) throws InvalidConfiguration {
         if (ConnectionString.looksLikeOne(path.toString())) {
             throw new InvalidConfiguration(
-                    List.of("--config.file takes the path of a file; a database's URL goes in " + URL_VARIABLE));
+                    "--config.file takes the path of a file; a database's URL goes in " + URL_VARIABLE);
         }
         String text;
         try {
@@ -62,16 +62,16 @@ public final class SettingsLoader {
         Path directory = requireNonNullElse(path.toAbsolutePath().getParent(), path);
         ConfigFile config = new ConfigFile(path.toString(), directory, text, environment, heapBytes);
         warnOfUnusedVariables(config, "a configuration file is given");
-        return new SettingsReader(config, "").read();
+        return new SettingsReader(config, "").read(listenAddress);
     }
 
     private Settings fromEnvironment() throws InvalidConfiguration {
         String source = Stream.of(URL_VARIABLE, URI_VARIABLE + "_FILE", URI_VARIABLE)
                 .filter(this::isSet)
                 .findFirst()
-                .orElseThrow(() ->
-                        new InvalidConfiguration(List.of("no database is configured: pass --config.file=FILE, or set "
-                                + URL_VARIABLE + " to a URL such as postgresql://user:password@host:5432/postgres")));
+                .orElseThrow(
+                        () -> new InvalidConfiguration("no database is configured: pass --config.file=FILE, or set "
+                                + URL_VARIABLE + " to a URL such as postgresql://user:password@host:5432/postgres"));
         boolean inParts = !source.equals(URL_VARIABLE);
         StringBuilder cluster = new StringBuilder(inParts ? "" : ", url = ${" + URL_VARIABLE + "}");
         for (Map.Entry<String, String> part : inParts ? PARTS : List.<Map.Entry<String, String>>of()) {
@@ -85,7 +85,7 @@ public final class SettingsLoader {
                 source, Path.of(""), "clusters = [{ name = default" + cluster + " }]", environment, Long.MAX_VALUE);
         config.diagnostics.leaveOutPositions();
         warnOfUnusedVariables(config, "another DATA_SOURCE_ variable takes its place");
-        return new SettingsReader(config, inParts ? "postgresql://" : "").read();
+        return new SettingsReader(config, inParts ? "postgresql://" : "").read(listenAddress);
     }
 
     private void warnOfUnusedVariables(ConfigFile config, String reason) {

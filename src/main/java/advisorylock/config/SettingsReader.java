@@ -1,5 +1,7 @@
 package advisorylock.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import advisorylock.lock.Engine;
 import advisorylock.rule.Catalogue;
 import advisorylock.rule.Policy;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a parsed file into settings, and finds all of its errors in one run. */
 final class SettingsReader {
@@ -32,12 +35,12 @@ final class SettingsReader {
     /** The default scheme is put before a URL that has none. It is empty where a URL needs its own. */
     SettingsReader(ConfigFile file, String defaultScheme) {
         this.file = file;
-        this.root = file.root()
-                .allowOnly("clusters", "locks", "unnamed", "known-locks", "sampling", "detail", "storage", "web");
+        this.root = file.root().allowOnly("clusters locks unnamed known-locks sampling detail storage web");
         this.defaultScheme = defaultScheme;
     }
 
-    Settings read() throws InvalidConfiguration {
+    /** A listen address, if given, overrides the file's. */
+    Settings read(@Nullable Address listenAddress) throws InvalidConfiguration {
         List<ClusterEntry> entries = clusterEntries();
         int ruleCount = countRules(entries);
         Settings settings = new Settings(
@@ -46,7 +49,7 @@ final class SettingsReader {
                         .orDefault("max-keys", text -> ValueParsers.wholeNumber(text, 0, 10_000)),
                 clusters(entries),
                 ruleCount,
-                web(),
+                web(listenAddress),
                 storage(),
                 entries.stream()
                         .map(entry -> entry.members.urlFile())
@@ -73,21 +76,8 @@ final class SettingsReader {
         List<ClusterEntry> entries = new ArrayList<>();
         int memberCount = 0;
         for (ConfigNode node : root.objects("clusters")) {
-            node.allowOnly(
-                    "name",
-                    "url",
-                    "url-file",
-                    "user",
-                    "user-file",
-                    "password",
-                    "password-file",
-                    "auth",
-                    "aws-region",
-                    "tls",
-                    "discovery",
-                    "replicas-only",
-                    "team",
-                    "locks");
+            node.allowOnly("name url url-file user user-file password password-file auth aws-region tls discovery"
+                    + " replicas-only team locks");
             EndpointReader.Members members = new EndpointReader(node, defaultScheme).read();
             entries.add(new ClusterEntry(node, members));
             memberCount += members.countForLimits();
@@ -114,7 +104,7 @@ final class SettingsReader {
     }
 
     private List<Settings.Cluster> clusters(List<ClusterEntry> entries) {
-        ConfigNode limits = root.object("unnamed", "max-hold", "max-wait", "severity");
+        ConfigNode limits = root.object("unnamed", "max-hold max-wait severity");
         Policy unnamed = Policy.unnamed(
                 limits.orDefault("max-hold", RuleReader::limit),
                 limits.orDefault("max-wait", RuleReader::limit),
@@ -176,7 +166,7 @@ final class SettingsReader {
     }
 
     private Settings.Sampling sampling() {
-        ConfigNode sampling = root.object("sampling", "interval", "timeout", "max-locks");
+        ConfigNode sampling = root.object("sampling", "interval timeout max-locks");
         return new Settings.Sampling(
                 sampling.orDefault("interval", text -> ValueParsers.duration(text, "250ms", "1h")),
                 sampling.orDefault("timeout", text -> ValueParsers.duration(text, "100ms", "10m")),
@@ -184,13 +174,13 @@ final class SettingsReader {
     }
 
     private Settings.Storage storage() {
-        ConfigNode storage = root.object("storage", "path", "peers");
+        ConfigNode storage = root.object("storage", "path peers");
         return new Settings.Storage(storage.file("path").orElse(null), storage.list("peers", ValueParsers::httpUrl));
     }
 
-    private Settings.Web web() {
-        ConfigNode web = root.object("web", "listen-address", "tls", "bearer-token-file");
-        ConfigNode tls = web.object("tls", "cert-file", "key-file", "client-ca-file");
+    private Settings.Web web(@Nullable Address listenAddress) {
+        ConfigNode web = root.object("web", "listen-address tls bearer-token-file");
+        ConfigNode tls = web.object("tls", "cert-file key-file client-ca-file");
         TlsFiles files = null;
         if (web.has("tls")) {
             TlsFiles given = new TlsFiles(
@@ -206,6 +196,7 @@ final class SettingsReader {
             secret.revealToken();
             return secret;
         });
-        return new Settings.Web(web.orDefault("listen-address", Address::toListenOn), files, token.orElse(null));
+        Address configured = web.orDefault("listen-address", Address::toListenOn);
+        return new Settings.Web(requireNonNullElse(listenAddress, configured), files, token.orElse(null));
     }
 }

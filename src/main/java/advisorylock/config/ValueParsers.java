@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Reads words and quantities as people type them. Each parser throws {@link BadValue} with what to write instead. */
-final class ValueParsers {
+public final class ValueParsers {
     private static final Pattern DURATION_PART = Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)\\h*+([a-z]++)[\\h,]*+");
     private static final Pattern WHOLE_NUMBER = Pattern.compile("[-+]?(?:\\d{1,15}|\\d{1,3}(?:[_,\\h]\\d{3}){1,4})");
 
@@ -41,12 +41,12 @@ final class ValueParsers {
         };
     }
 
-    static URI httpUrl(String text) {
+    public static URI httpUrl(String text) {
         String advice =
                 "write the URL of another exporter, such as \"http://locks-peers:10187\", with no user or query";
         try {
             URI url = new URI(text.strip());
-            boolean isPlain = url.getUserInfo() == null && url.getQuery() == null && url.getFragment() == null;
+            boolean isPlain = text.matches("[^@?#]+");
             if (!String.valueOf(url.getScheme()).matches("https?")
                     || url.getHost() == null
                     || url.getPort() > Address.MAX_PORT

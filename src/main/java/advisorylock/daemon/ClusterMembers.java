@@ -1,10 +1,10 @@
 package advisorylock.daemon;
 
-import advisorylock.config.Endpoint;
+import static advisorylock.daemon.Log.LOG;
+
 import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
 import advisorylock.report.LockTracker;
-import advisorylock.source.MemberSampler;
 import advisorylock.track.Event;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Starts and stops one cluster's members as its plan changes. The fleet's lock guards all but {@link #log}. */
@@ -23,22 +22,17 @@ final class ClusterMembers {
     private final LockTracker tracker;
     private final Clock clock;
     private final Scheduler scheduler;
-    private final Function<Endpoint, MemberSampler> samplers;
+    private final Threads threads;
     private volatile Map<String, Member> members = Map.of();
     private List<String> names = List.of();
     private @Nullable Problem discoveryProblem;
 
-    ClusterMembers(
-            String cluster,
-            LockTracker tracker,
-            Clock clock,
-            Scheduler scheduler,
-            Function<Endpoint, MemberSampler> samplers) {
+    ClusterMembers(String cluster, LockTracker tracker, Clock clock, Scheduler scheduler, Threads threads) {
         this.cluster = cluster;
         this.tracker = tracker;
         this.clock = clock;
         this.scheduler = scheduler;
-        this.samplers = samplers;
+        this.threads = threads;
     }
 
     /** A member that stays keeps its connection and all that is known of it. Returns the new ones, to be scheduled. */
@@ -53,7 +47,7 @@ final class ClusterMembers {
                 leaving.remove(target.name());
                 next.put(target.name(), member);
             } else if (!target.isPending()) {
-                member = new Member(cluster, target, tracker, clock, samplers);
+                member = new Member(cluster, target, tracker, clock, threads);
                 joining.add(member);
                 next.put(target.name(), member);
             }
@@ -64,7 +58,9 @@ final class ClusterMembers {
             names = nextNames;
             tracker.setMembers(cluster, names, clock.nowNanos());
             if (!plan.answers().isEmpty()) {
-                Log.info("discovery changed the members", "db_cluster", cluster, "members", String.join(",", names));
+                LOG.with("db_cluster", cluster)
+                        .with("members", String.join(",", names))
+                        .info("discovery changed the members");
             }
         }
         members = next;
@@ -79,16 +75,12 @@ final class ClusterMembers {
         discoveryProblem = problem;
         tracker.setDiscoveryProblem(cluster, problem);
         if (problem == null) {
-            Log.info("discovery works again", "db_cluster", cluster);
+            LOG.with("db_cluster", cluster).info("discovery works again");
         } else {
-            Log.warn(
-                    "discovery fails; the cluster keeps any members that it had",
-                    "db_cluster",
-                    cluster,
-                    "error",
-                    problem.message(),
-                    "remedy",
-                    problem.remedy());
+            LOG.with("db_cluster", cluster)
+                    .with("error", problem.message())
+                    .with("remedy", problem.remedy())
+                    .warn("discovery fails; the cluster keeps any members that it had");
         }
     }
 

@@ -1,5 +1,6 @@
 package advisorylock.daemon;
 
+import static advisorylock.daemon.Log.LOG;
 import static java.util.Objects.requireNonNullElse;
 
 import advisorylock.config.Address;
@@ -11,6 +12,7 @@ import advisorylock.lock.Clock;
 import advisorylock.metrics.ExporterStatus;
 import advisorylock.report.TrackerState;
 import advisorylock.source.SystemClock;
+import advisorylock.source.postgres.PostgresDriver;
 import advisorylock.storage.StateFile;
 import advisorylock.track.SamplingRounds;
 import advisorylock.web.Access;
@@ -19,12 +21,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,7 @@ public final class Daemon implements AutoCloseable {
     private final ScheduledExecutorService filePoller;
     private final Scheduler scheduler;
     private final Fleet fleet;
-    private final StateSaveScheduler keeper;
+    private final StateSaveScheduler saves;
 
     /** Guarded by the reloader, so that old credentials never overwrite those of a reload. */
     private List<String> credentialErrors = List.of();
@@ -63,26 +64,21 @@ public final class Daemon implements AutoCloseable {
             throw e;
         }
         filePoller = threads.newSingle("files");
-        SamplingRounds rounds = new SamplingRounds(
-                ThreadLocalRandom.current().nextLong(),
-                settings.sampling().interval().toNanos());
+        var rounds = new SamplingRounds(
+                new Random().nextLong(), settings.sampling().interval().toNanos());
         scheduler = new Scheduler(clock, threads::runAfter, threads.newPool("sampler", 1), rounds);
         fleet = new Fleet(settings, clock, scheduler, threads);
         fleet.configure(settings);
         fleet.restore(remembered);
-        keeper = new StateSaveScheduler(
-                fleet::state,
-                clock,
-                threads.newSingle("saver"),
-                stateFile(settings),
-                settings.sampling().interval());
+        Duration interval = settings.sampling().interval();
+        saves = new StateSaveScheduler(fleet::state, clock, threads.newSingle("saver"), stateFile(settings), interval);
     }
 
     private StateFile stateFile(Settings settings) {
-        return new StateFile(Optional.ofNullable(storageDirectory)
-                .or(() -> Optional.ofNullable(settings.storage().directory()))
-                .orElseGet(() -> StateFile.defaultDirectory(
-                        System.getenv(), settings.web().listenAddress().port())));
+        Path chosen =
+                storageDirectory != null ? storageDirectory : settings.storage().directory();
+        int port = settings.web().listenAddress().port();
+        return new StateFile(chosen != null ? chosen : StateFile.defaultDirectory(System.getenv(), port));
     }
 
     private static WebServer listen(Settings settings) throws InvalidConfiguration {
@@ -90,8 +86,8 @@ public final class Daemon implements AutoCloseable {
         try {
             return new WebServer(address, readAccess(settings, null));
         } catch (IOException e) {
-            throw new InvalidConfiguration(List.of(
-                    "cannot listen on " + address + " (" + e.getMessage() + "); choose another --web.listen-address"));
+            throw new InvalidConfiguration(
+                    "cannot listen on " + address + " (" + e.getMessage() + "); choose another --web.listen-address");
         }
     }
 
@@ -99,25 +95,21 @@ public final class Daemon implements AutoCloseable {
         try {
             return Access.read(settings.web(), previous);
         } catch (BadValue e) {
-            throw new InvalidConfiguration(List.of("web: " + e.getMessage()));
+            throw new InvalidConfiguration("web: " + e.getMessage());
         }
     }
 
     public void start() {
         // These take their threads first, since stalled members may use up all that the system allows.
         web.start(fleet, this::status, threads.newPool("web", 2), threads.timer(), Log::bug);
-        Threads.settleDriverThreads();
+        PostgresDriver.startDriverThread();
         scheduler.start();
-        Log.info(
-                "listening",
-                "address",
-                address(),
-                "tls",
-                reloader.settings().web().tls() != null,
-                "version",
-                version);
+        LOG.with("address", address())
+                .with("tls", reloader.settings().web().tls() != null)
+                .with("version", version)
+                .info("listening");
         reloader.logSettings("configuration loaded");
-        keeper.start();
+        saves.start();
         pollFilesAfter(Reloader.POLL_PERIOD);
     }
 
@@ -129,7 +121,7 @@ public final class Daemon implements AutoCloseable {
     private ExporterStatus status() {
         Reloader.Status reload = reloader.status();
         return new ExporterStatus(
-                version, reload.lastReloadSuccessful(), reload.loadedAt(), keeper.lastSaveSuccessful());
+                version, reload.lastReloadSuccessful(), reload.loadedAt(), saves.lastSaveSuccessful());
     }
 
     /** A configuration that is refused leaves the running one as it is. */
@@ -141,7 +133,7 @@ public final class Daemon implements AutoCloseable {
         Access access = readAccess(next, web.access());
         fleet.configure(next);
         web.use(access);
-        keeper.configure(stateFile(next), next.sampling().interval());
+        saves.configure(stateFile(next), next.sampling().interval());
     }
 
     private void pollFilesAfter(Duration delay) {
@@ -166,10 +158,8 @@ public final class Daemon implements AutoCloseable {
                 credentialErrors = List.of();
             } catch (InvalidConfiguration e) {
                 if (!e.errors().equals(credentialErrors)) {
-                    Log.error(
-                            "the web port keeps its last good certificate and token",
-                            "error",
-                            e.errors().get(0));
+                    LOG.with("error", e.errors().get(0))
+                            .error("the web port keeps its last good certificate and token");
                 }
                 credentialErrors = e.errors();
             }
@@ -179,13 +169,13 @@ public final class Daemon implements AutoCloseable {
     /** Returns within a few seconds, even if a server, a client or the disk is frozen. */
     @Override
     public void close() {
-        Log.info("stopping");
+        LOG.info("stopping");
         CompletableFuture<Void> finished = CompletableFuture.allOf(
-                CompletableFuture.runAsync(web::close, scheduler::runOnce), fleet.close(), keeper.saveForTheLastTime());
+                CompletableFuture.runAsync(web::close, scheduler::runOnce), fleet.close(), saves.saveForTheLastTime());
         try (threads) {
             finished.get(SHUTDOWN_PATIENCE.toNanos(), TimeUnit.NANOSECONDS);
         } catch (TimeoutException e) {
-            Log.warn("stopped without waiting any longer for a server, a client or the disk");
+            LOG.warn("stopped without waiting any longer for a server, a client or the disk");
         } catch (ExecutionException e) {
             Log.bug(requireNonNullElse(e.getCause(), e));
         } catch (InterruptedException e) {

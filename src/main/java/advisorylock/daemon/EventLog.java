@@ -1,8 +1,8 @@
 package advisorylock.daemon;
 
+import static advisorylock.daemon.Log.LOG;
 import static java.util.Objects.requireNonNull;
 
-import advisorylock.lock.Identity;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Session;
 import advisorylock.lock.Text;
@@ -14,7 +14,6 @@ import advisorylock.track.HoldGroup;
 import advisorylock.track.SamplingHealth;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -26,16 +25,14 @@ final class EventLog {
     private static final int BURST = 20;
     private static final long REFILL_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(6);
 
-    private final String cluster;
-    private final String member;
+    private final Log log;
     private Set<String> reported = Set.of();
     private long tokens = BURST;
     private long refilledAt;
     private long suppressed;
 
     EventLog(String cluster, String member, long nowNanos) {
-        this.cluster = cluster;
-        this.member = member;
+        this.log = LOG.with("db_cluster", cluster).with("member", member);
         this.refilledAt = nowNanos;
     }
 
@@ -46,34 +43,21 @@ final class EventLog {
         for (Problem problem : health.problems()) {
             String trouble = problem.reason() + problem.remedy();
             if (current.add(trouble) && !reported.contains(trouble)) {
-                Log.warn(
-                        health.usable() ? "the view of a member is partial" : "a member cannot be sampled",
-                        "db_cluster",
-                        cluster,
-                        "member",
-                        member,
-                        "reason",
-                        Text.lower(problem.reason()),
-                        "error",
-                        problem.message(),
-                        "remedy",
-                        problem.remedy());
+                log.with("reason", Text.lower(problem.reason()))
+                        .with("error", problem.message())
+                        .with("remedy", problem.remedy())
+                        .warn(health.usable() ? "the view of a member is partial" : "a member cannot be sampled");
             }
         }
         if (current.isEmpty() && !reported.isEmpty()) {
-            Log.info("a member is healthy again", "db_cluster", cluster, "member", member);
+            log.info("a member is healthy again");
         }
         reported = current;
-        Log.debug(
-                "sampled",
-                "db_cluster",
-                cluster,
-                "member",
-                member,
-                "usable",
-                health.usable(),
-                "duration_seconds",
-                Seconds.atLeast(health.durationNanos()));
+        if (Log.showsDebug()) {
+            log.with("usable", health.usable())
+                    .with("duration_seconds", Seconds.atLeast(health.durationNanos()))
+                    .debug("sampled");
+        }
         writeEvents(List.of(), nowNanos);
     }
 
@@ -92,7 +76,7 @@ final class EventLog {
         for (Event event : namedFirst) {
             if (tokens > 0) {
                 tokens--;
-                log(event);
+                write(event);
             } else {
                 suppressed++;
             }
@@ -102,101 +86,60 @@ final class EventLog {
     /** Says how many events were left out since it last did, if any were. */
     synchronized void writeSuppressed() {
         if (suppressed > 0) {
-            Log.warn("too many events to log", "db_cluster", cluster, "member", member, "suppressed", suppressed);
+            log.with("suppressed", suppressed).warn("too many events to log");
             suppressed = 0;
         }
     }
 
-    private void log(Event event) {
+    private void write(Event event) {
         HoldGroup holds = event.holds();
         if (event instanceof Event.Ended ended) {
-            Log.info(
-                    "a hold has ended",
-                    fields(
-                            "ended",
-                            holds,
-                            "ended_at",
-                            instant(holds.timeline().lastSeenAt()),
-                            "ended_by",
-                            Text.lower(ended.by())));
+            about("ended", holds)
+                    .with("ended_at", instant(holds.timeline().lastSeenAt()))
+                    .with("ended_by", Text.lower(ended.by()))
+                    .info("a hold has ended");
         } else if (event instanceof Event.Interrupted lost) {
             String message = lost.cause() == Event.Cause.SERVER_DEMOTED
                     ? "the server of a hold is no longer the primary; another job can now take the same key on the new one"
                     : "a hold was lost in a restart or failover; its job may run twice";
-            Log.warn(message, fields("interrupted", holds, "cause", Text.lower(lost.cause())));
+            about("interrupted", holds).with("cause", Text.lower(lost.cause())).warn(message);
         } else if (event instanceof Event.Blocking) {
             Contender stuck = requireNonNull(holds.contention().named()).contender();
-            Identity who = stuck.session().identity();
-            Log.warn(
-                    "sessions are stuck behind a hold",
-                    fields(
-                            "blocking",
-                            holds,
-                            "contender",
-                            Text.lower(stuck.role()),
-                            "contender_session",
-                            stuck.session().label(),
-                            "contender_user",
-                            who.user(),
-                            "contender_application",
-                            who.application(),
-                            "contender_client",
-                            who.client()));
+            Log line = about("blocking", holds).with("contender", Text.lower(stuck.role()));
+            withSession(line, "contender_", stuck.session()).warn("sessions are stuck behind a hold");
         } else if (event instanceof Event.Duplicated) {
-            Log.warn("a key is held on two servers at once", fields("duplicated", holds));
+            about("duplicated", holds).warn("a key is held on two servers at once");
         } else {
-            Log.warn("a hold is overdue", fields("overdue", holds));
+            about("overdue", holds).warn("a hold is overdue");
         }
     }
 
-    private Object[] fields(String event, HoldGroup holds, Object... more) {
-        Session holder = holds.session();
-        Identity who = holder.identity();
+    private Log about(String event, HoldGroup holds) {
         Contention.Peaks peaks = holds.contention().peaks();
-        List<Object> fields = new ArrayList<>(List.of(
-                "event",
-                event,
-                "db_cluster",
-                cluster,
-                "member",
-                member,
-                "lock",
-                holds.policy().name()));
-        Collections.addAll(
-                fields,
-                "database",
-                holds.firstKey().database(),
-                "key",
-                holds.firstKey().key().text());
-        Collections.addAll(fields, "holds", holds.acquisitions().size(), "mode", Text.lower(holds.mode()));
-        Collections.addAll(
-                fields,
-                "held_age_seconds",
-                Seconds.atLeast(holds.ages().observed()),
-                "began_at",
-                instant(holds.since()));
-        Collections.addAll(
-                fields,
-                "session",
-                holder.label(),
-                "user",
-                who.user(),
-                "application",
-                who.application(),
-                "client",
-                who.client());
-        Collections.addAll(
-                fields, "diagnosis", Text.lower(holds.diagnosis()), "shared_connection", holds.isOnSharedConnection());
-        Collections.addAll(
-                fields,
-                "statement",
-                holder.activity().statement(),
-                "first_statement",
-                holds.history().firstStatement());
-        Collections.addAll(fields, "peak_waiters", peaks.waiters(), "peak_pollers", peaks.pollers());
-        Collections.addAll(fields, "longest_wait_seconds", Seconds.atLeast(peaks.longestWaitNanos()));
-        Collections.addAll(fields, more);
-        return fields.toArray();
+        Log line = LOG.with("event", event)
+                .with(log)
+                .with("lock", holds.policy().name())
+                .with("database", holds.firstKey().database())
+                .with("key", holds.firstKey().key().text())
+                .with("holds", holds.acquisitions().size())
+                .with("mode", Text.lower(holds.mode()))
+                .with("held_age_seconds", Seconds.atLeast(holds.ages().observed()))
+                .with("began_at", instant(holds.since()));
+        return withSession(line, "", holds.session())
+                .with("diagnosis", Text.lower(holds.diagnosis()))
+                .with("shared_connection", holds.isOnSharedConnection())
+                .with("statement", holds.session().activity().statement())
+                .with("first_statement", holds.history().firstStatement())
+                .with("peak_waiters", peaks.waiters())
+                .with("peak_pollers", peaks.pollers())
+                .with("longest_wait_seconds", Seconds.atLeast(peaks.longestWaitNanos()));
+    }
+
+    private static Log withSession(Log line, String prefix, Session session) {
+        return line.with(prefix + "session", session.label())
+                .with(prefix + "user", session.identity().user())
+                .with(prefix + "application", session.identity().application())
+                .with(prefix + "client", session.identity().client());
     }
 
     private static Instant instant(long momentNanos) {

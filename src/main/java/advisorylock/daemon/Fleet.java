@@ -9,6 +9,8 @@ import advisorylock.lock.Clock;
 import advisorylock.report.LockTracker;
 import advisorylock.report.Report;
 import advisorylock.report.TrackerState;
+import advisorylock.source.pool.Deadline;
+import advisorylock.source.pool.HostLookup;
 import advisorylock.track.EndedHold;
 import advisorylock.track.Event;
 import advisorylock.web.ReportSource;
@@ -42,7 +44,7 @@ final class Fleet implements ReportSource {
 
         @Override
         public boolean attempt() {
-            HostLookup.Answer answer = lookup.ask(lookupTimeout);
+            HostLookup.Answer answer = lookup.ask(Deadline.after(lookupTimeout, clock));
             accept(this, answer);
             return answer.error().isEmpty();
         }
@@ -86,9 +88,8 @@ final class Fleet implements ReportSource {
         FleetSize nextSize = next.values().stream().map(FleetSize::of).reduce(FleetSize.EMPTY, FleetSize::plus);
         String limit = nextSize.exceededLimit().orElse(null);
         if (limit != null) {
-            throw new InvalidConfiguration(
-                    List.of("with the members that discovery has found, this configuration is past " + limit
-                            + "; share the clusters among several exporters"));
+            throw new InvalidConfiguration("with the members that discovery has found, this configuration is past "
+                    + limit + "; share the clusters among several exporters");
         }
         for (String name : plans.keySet()) {
             if (!next.containsKey(name)) {
@@ -107,8 +108,7 @@ final class Fleet implements ReportSource {
     }
 
     private ClusterMembers membersOf(String cluster) {
-        return clusters.computeIfAbsent(
-                cluster, name -> new ClusterMembers(name, tracker, clock, scheduler, threads::newSource));
+        return clusters.computeIfAbsent(cluster, name -> new ClusterMembers(name, tracker, clock, scheduler, threads));
     }
 
     /** Returns the new ones, to be scheduled. */

@@ -15,7 +15,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Samples one member, and tells the tracker and the log. It holds no lock while it waits for the database. */
@@ -35,18 +34,13 @@ final class Member implements Scheduler.Job {
     /** Guarded by this. Once it is set, the tracker hears no more of this member. */
     private boolean stopped;
 
-    Member(
-            String cluster,
-            MemberPlan.Target target,
-            LockTracker tracker,
-            Clock clock,
-            Function<Endpoint, MemberSampler> samplers) {
+    Member(String cluster, MemberPlan.Target target, LockTracker tracker, Clock clock, Threads threads) {
         this.cluster = cluster;
         this.name = target.name();
         this.target = target;
         this.tracker = tracker;
         this.clock = clock;
-        this.sampler = target.endpoint() == null ? null : samplers.apply(target.endpoint());
+        this.sampler = target.endpoint() == null ? null : threads.newSampler(target.endpoint());
         this.log = new EventLog(cluster, name, clock.nowNanos());
     }
 
@@ -83,7 +77,7 @@ final class Member implements Scheduler.Job {
     private boolean sample(MemberPlan.Target current) throws SampleFailure {
         Endpoint endpoint = current.endpoint();
         if (endpoint == null || sampler == null) {
-            throw new SampleFailure(List.of(requireNonNull(current.problem())), null);
+            throw new SampleFailure(requireNonNull(current.problem()));
         }
         SampleRequest request = request(endpoint).orElse(null);
         if (request == null) {

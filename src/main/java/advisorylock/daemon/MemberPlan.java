@@ -4,6 +4,7 @@ import advisorylock.config.Address;
 import advisorylock.config.Endpoint;
 import advisorylock.config.Settings;
 import advisorylock.lock.Problem;
+import advisorylock.source.pool.HostLookup;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,11 +55,8 @@ record MemberPlan(Settings.Cluster cluster, List<Endpoint> endpoints, Map<Addres
     /** A failed look-up keeps the last addresses. */
     MemberPlan withAnswer(Address host, HostLookup.Answer answer) {
         Map<Address, HostLookup.Answer> next = new HashMap<>(answers);
-        next.merge(
-                host,
-                answer,
-                (last, same) ->
-                        answer.error().isEmpty() ? answer : new HostLookup.Answer(last.addresses(), answer.error()));
+        HostLookup.Answer last = answer.error().isEmpty() ? answer : answers.getOrDefault(host, answer);
+        next.put(host, new HostLookup.Answer(last.addresses(), answer.error()));
         return new MemberPlan(cluster, endpoints, next);
     }
 

@@ -14,6 +14,8 @@ import advisorylock.report.Report;
 import advisorylock.source.MemberSampler;
 import advisorylock.source.SampleFailure;
 import advisorylock.source.SystemClock;
+import advisorylock.source.pool.Deadline;
+import advisorylock.source.pool.HostLookup;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -104,10 +106,8 @@ public final class OneShotSample {
     private List<Target> findMembers(Settings.Cluster cluster) {
         MemberPlan plan = MemberPlan.of(cluster);
         for (Address host : plan.hostsToLookUp()) {
-            plan = plan.withAnswer(
-                    host,
-                    new HostLookup(host.host(), threads.workers())
-                            .ask(settings.sampling().timeout()));
+            Deadline deadline = Deadline.after(settings.sampling().timeout(), SystemClock.INSTANCE);
+            plan = plan.withAnswer(host, new HostLookup(host.host(), threads.workers()).ask(deadline));
         }
         List<MemberPlan.Target> members = plan.targets();
         tracker.setMembers(
@@ -128,7 +128,7 @@ public final class OneShotSample {
     private void visit(Target target) {
         String member = target.endpoint.name();
         SampleRequest request = request(target);
-        try (MemberSampler sampler = threads.newSource(target.endpoint)) {
+        try (MemberSampler sampler = threads.newSampler(target.endpoint)) {
             Optional<Server> server;
             try {
                 Sample sample = sampler.sample(request);
@@ -154,7 +154,7 @@ public final class OneShotSample {
         Target target = first.target;
         SampleRequest request = request(target);
         if (request.maxLocks() > first.maxLocks) {
-            try (MemberSampler sampler = threads.newSource(target.endpoint)) {
+            try (MemberSampler sampler = threads.newSampler(target.endpoint)) {
                 tracker.recordSample(target.cluster, target.endpoint.name(), sampler.sample(request), Instant.now());
             } catch (SampleFailure failure) {
                 // The first sample stands, and its problem says that it was cut.

@@ -1,5 +1,7 @@
 package advisorylock.daemon;
 
+import static advisorylock.daemon.Log.LOG;
+
 import advisorylock.config.InvalidConfiguration;
 import advisorylock.config.Settings;
 import advisorylock.config.SettingsLoader;
@@ -84,7 +86,7 @@ final class Reloader {
             if (!next.web().listenAddress().equals(settings.web().listenAddress())
                     || (next.web().tls() == null) != (settings.web().tls() == null)) {
                 throw new InvalidConfiguration(
-                        List.of("changing web.listen-address, or turning web.tls on or off, needs a restart"));
+                        "changing web.listen-address, or turning web.tls on or off, needs a restart");
             }
             target.apply(next);
             settings = next;
@@ -110,22 +112,18 @@ final class Reloader {
     private void refuse(List<String> newErrors) {
         status = new Status(false, status.loadedAt());
         if (!newErrors.equals(errors)) {
-            newErrors.forEach(
-                    error -> Log.error("reload refused; the last good configuration keeps running", "error", error));
+            newErrors.forEach(error ->
+                    LOG.with("error", error).error("reload refused; the last good configuration keeps running"));
         }
         errors = newErrors;
     }
 
     void logSettings(String message) {
         Settings loaded = settings;
-        Log.info(
-                message,
-                "clusters",
-                loaded.clusters().size(),
-                "members",
-                loaded.memberCount(),
-                "rules",
-                loaded.ruleCount());
-        loaded.warnings().forEach(warning -> Log.warn("the configuration needs a look", "warning", warning));
+        LOG.with("clusters", loaded.clusters().size())
+                .with("members", loaded.memberCount())
+                .with("rules", loaded.ruleCount())
+                .info(message);
+        loaded.warnings().forEach(warning -> LOG.with("warning", warning).warn("the configuration needs a look"));
     }
 }

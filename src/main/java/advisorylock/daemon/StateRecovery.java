@@ -1,5 +1,7 @@
 package advisorylock.daemon;
 
+import static advisorylock.daemon.Log.LOG;
+
 import advisorylock.config.Settings;
 import advisorylock.report.TrackerState;
 import advisorylock.storage.Peers;
@@ -33,16 +35,13 @@ final class StateRecovery {
         load(file, clusters::contains).ifPresent(states::add);
         for (Peers.Reply reply : replies.join()) {
             if (reply instanceof Peers.Answered answer) {
-                Log.info(
-                        "a peer handed over its state",
-                        "peer",
-                        answer.peer(),
-                        "members",
-                        answer.state().members().size());
+                LOG.with("peer", answer.peer())
+                        .with("members", answer.state().members().size())
+                        .info("a peer handed over its state");
                 states.add(answer.state());
             } else if (reply instanceof Peers.Failed failure) {
                 // This is routine: a headless Service also lists the pod that is starting.
-                Log.info("a peer gave no state", "peer", failure.peer(), "error", failure.error());
+                LOG.with("peer", failure.peer()).with("error", failure.error()).info("a peer gave no state");
             }
         }
         return states;
@@ -61,10 +60,13 @@ final class StateRecovery {
     private static Optional<TrackerState> load(StateFile file, Predicate<String> wantedCluster) {
         try {
             Optional<TrackerState> state = file.load(wantedCluster);
-            Log.info(state.isPresent() ? "saved state loaded" : "there is no saved state yet", "file", file.path());
+            LOG.with("file", file.path())
+                    .info(state.isPresent() ? "saved state loaded" : "there is no saved state yet");
             return state;
         } catch (IOException e) {
-            Log.warn("the saved state cannot be used", "file", file.path(), "error", StateSaveScheduler.describe(e));
+            LOG.with("file", file.path())
+                    .with("error", StateSaveScheduler.describe(e))
+                    .warn("the saved state cannot be used");
             return Optional.empty();
         }
     }

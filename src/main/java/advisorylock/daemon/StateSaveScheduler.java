@@ -1,5 +1,7 @@
 package advisorylock.daemon;
 
+import static advisorylock.daemon.Log.LOG;
+
 import advisorylock.lock.Clock;
 import advisorylock.report.TrackerState;
 import advisorylock.storage.StateFile;
@@ -49,12 +51,10 @@ final class StateSaveScheduler {
     /** From now on, looks for a change that is worth saving in every second interval. */
     synchronized void start() {
         stop();
+        long intervalNanos = destination.interval.toNanos();
+        Runnable save = () -> attempt(to -> to.saver.saveIfNeeded(state.get(), clock.nowNanos(), intervalNanos));
         periodicSave = thread.scheduleWithFixedDelay(
-                Threads.loggingBugs(() ->
-                        attempt(to -> to.saver.saveIfNeeded(state.get(), clock.nowNanos(), to.interval.toNanos()))),
-                FIRST_DELAY.toNanos(),
-                2 * destination.interval.toNanos(),
-                TimeUnit.NANOSECONDS);
+                Threads.loggingBugs(save), FIRST_DELAY.toNanos(), 2 * intervalNanos, TimeUnit.NANOSECONDS);
     }
 
     private synchronized void stop() {
@@ -86,19 +86,15 @@ final class StateSaveScheduler {
         try {
             save.run(to);
             if (!lastSaveSuccessful) {
-                Log.info("the state can be saved again", "file", to.file.path());
+                LOG.with("file", to.file.path()).info("the state can be saved again");
             }
             lastSaveSuccessful = true;
         } catch (IOException | RuntimeException e) {
             if (lastSaveSuccessful) {
-                Log.warn(
-                        "the state cannot be saved, so a restart may reset ages and history",
-                        "file",
-                        to.file.path(),
-                        "error",
-                        describe(e),
-                        "remedy",
-                        "Set --storage.path to a directory that the exporter can write to.");
+                LOG.with("file", to.file.path())
+                        .with("error", describe(e))
+                        .with("remedy", "Set --storage.path to a directory that the exporter can write to.")
+                        .warn("the state cannot be saved, so a restart may reset ages and history");
             }
             lastSaveSuccessful = false;
         }

@@ -1,5 +1,7 @@
 package advisorylock.daemon;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import advisorylock.config.Endpoint;
 import advisorylock.lock.Engine;
 import advisorylock.source.EngineDriver;
@@ -62,13 +64,8 @@ final class Threads implements AutoCloseable {
      * number of tasks. The reserved threads start now and stay.
      */
     Executor newPool(String name, int reservedThreads) {
-        ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                reservedThreads,
-                Integer.MAX_VALUE,
-                IDLE_SECONDS,
-                TimeUnit.SECONDS,
-                new SynchronousQueue<>(),
-                named(name));
+        var pool = new ThreadPoolExecutor(
+                reservedThreads, Integer.MAX_VALUE, IDLE_SECONDS, SECONDS, new SynchronousQueue<>(), named(name));
         pool.prestartAllCoreThreads();
         executors.add(pool);
         return task -> {
@@ -80,19 +77,6 @@ final class Threads implements AutoCloseable {
                 throw new RejectedExecutionException("the operating system refused a new thread", e);
             }
         };
-    }
-
-    /**
-     * Each driver starts a thread in a static initialiser during its first login. If the system refused that one thread,
-     * no login would ever work again. So pgjdbc's starts now, and Connector/J's, which we do not need, never does.
-     */
-    static void settleDriverThreads() {
-        System.setProperty("com.mysql.cj.disableAbandonedConnectionCleanup", "true");
-        try {
-            Class.forName("org.postgresql.util.LazyCleanerImpl");
-        } catch (ClassNotFoundException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     /** A scheduled executor would hide the exception, and stop repeating the task. */
@@ -116,7 +100,7 @@ final class Threads implements AutoCloseable {
         };
     }
 
-    MemberSampler newSource(Endpoint endpoint) {
+    MemberSampler newSampler(Endpoint endpoint) {
         EngineDriver driver = endpoint.engine() == Engine.POSTGRESQL ? new PostgresDriver() : new MysqlDriver();
         return new MemberSampler(endpoint, driver, SystemClock.INSTANCE, timer, workers);
     }

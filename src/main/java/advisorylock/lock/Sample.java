@@ -22,11 +22,7 @@ public record Sample(
         List<Problem> problems) {
     /** The number of holds on the server, with those that truncation left out. */
     public long holdCount() {
-        long count = 0;
-        for (SessionLocks locks : held) {
-            count += locks.count();
-        }
-        return count;
+        return held.stream().mapToLong(SessionLocks::count).sum();
     }
 
     public boolean isTruncated() {

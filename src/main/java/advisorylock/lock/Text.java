@@ -1,5 +1,6 @@
 package advisorylock.lock;
 
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.util.HexFormat;
 import java.util.Locale;
 
@@ -48,6 +49,11 @@ public final class Text {
             }
         });
         return printable.toString();
+    }
+
+    /** A printable JSON string, which HOCON and logfmt take too. */
+    public static String quoted(String text) {
+        return '"' + printable(new String(JsonStringEncoder.getInstance().quoteAsString(text))) + '"';
     }
 
     public static boolean isPrintable(int codePoint) {

@@ -10,13 +10,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 
 /** SQL that the exporter prints for an operator, and never runs. Each does nothing once its session has moved on, where the server allows. */
-final class AdminSql {
-
-    private final Server server;
-
-    AdminSql(Server server) {
-        this.server = server;
-    }
+record AdminSql(Server server) {
 
     String endHolder(Session holder, Key key) {
         return isPostgres() ? signal("terminate", holder, hasLockRow(key, "l.granted")) : kill(holder, false);

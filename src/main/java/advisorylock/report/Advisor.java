@@ -15,23 +15,13 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Finds the session that is really in the way of a hold's contenders, and says what can safely be done about it. */
-final class Advisor {
+record Advisor(Hold hold, HoldGroup group, Session holder, AdminSql sql, boolean forTerminal) {
     private static final int LONGEST_CHAIN = 10;
     private static final String END_EFFECT =
             " Ending it rolls back its transaction and frees all its locks, but does not stop the application.";
 
-    private final Hold hold;
-    private final HoldGroup group;
-    private final Session holder;
-    private final AdminSql sql;
-    private final boolean forTerminal;
-
     Advisor(Hold hold, AdminSql sql, boolean forTerminal) {
-        this.hold = hold;
-        this.group = hold.group();
-        this.holder = group.session();
-        this.sql = sql;
-        this.forTerminal = forTerminal;
+        this(hold, hold.group(), hold.group().session(), sql, forTerminal);
     }
 
     Optional<Advice> advise(boolean duplicated) {
@@ -111,12 +101,8 @@ final class Advisor {
     }
 
     private boolean mayBeHoldersWork(Session other) {
-        return isSameClient(other)
-                || other.activity()
-                        .statement()
-                        .toString()
-                        .toUpperCase(Locale.ROOT)
-                        .contains("CONCURRENTLY");
+        String statement = other.activity().statement().toString();
+        return isSameClient(other) || statement.toUpperCase(Locale.ROOT).contains("CONCURRENTLY");
     }
 
     private boolean isSameClient(Session other) {

@@ -119,11 +119,7 @@ final class ClusterTracker {
     }
 
     private void remember(String member, HoldGroup holds, Event.EndedBy by) {
-        history.add(EndedHold.of(
-                cluster.name(),
-                member,
-                holds,
-                by,
-                Instant.EPOCH.plusNanos(holds.timeline().lastSeenAt())));
+        Instant lastSeen = Instant.EPOCH.plusNanos(holds.timeline().lastSeenAt());
+        history.add(EndedHold.of(cluster.name(), member, holds, by, lastSeen));
     }
 }

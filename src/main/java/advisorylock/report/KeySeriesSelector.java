@@ -55,7 +55,7 @@ public final class KeySeriesSelector {
     KeySeriesSelector next(MemberLocks locks, int maxKeys, long intervalNanos) {
         long now = locks.tracked().finishedAtNanos();
         List<Entry> continued = continued(locks);
-        if (continued.size() <= maxKeys && continued.size() == locks.count(policy -> true)) {
+        if (continued.size() <= maxKeys && continued.size() == locks.count()) {
             // Every hold has its slot already.
             return new KeySeriesSelector(continued, admitted);
         }
@@ -86,16 +86,18 @@ public final class KeySeriesSelector {
         List<Entry> continued = new ArrayList<>(entries.size());
         for (Entry entry : entries) {
             locks.successor(entry.hold)
-                    .filter(hold -> hold.lock().equals(entry.hold.lock())
-                            && hold.group().session().id()
-                                    == entry.hold.group().session().id()
-                            && hold.group()
-                                    .session()
-                                    .identity()
-                                    .equals(entry.hold.group().session().identity()))
+                    .filter(hold -> hasSameLabels(hold, entry.hold))
                     .ifPresent(hold -> continued.add(new Entry(entry.labels, hold, locks.waitersForKeyOf(hold))));
         }
         return continued;
+    }
+
+    private static boolean hasSameLabels(Hold later, Hold earlier) {
+        Session now = later.group().session();
+        Session before = earlier.group().session();
+        return later.lock().equals(earlier.lock())
+                && now.id() == before.id()
+                && now.identity().equals(before.identity());
     }
 
     /** Best claim to a slot first. Within a kind of trouble, each lock name's worst hold leads, then those already listed. */

@@ -8,6 +8,7 @@ import advisorylock.lock.Key;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.rule.Policy;
+import advisorylock.rule.Rules;
 import advisorylock.track.ClusterState;
 import advisorylock.track.EndedHold;
 import advisorylock.track.Event;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -192,24 +194,19 @@ public final class LockTracker {
 
     /** The key of an ignored lock is kept nowhere, and a key that has a rule needs no suggestion. */
     private void forgetWhatRulesNowCover() {
-        history.removeIf(ended -> policyOf(
-                        ended.cluster(),
-                        ended.hold().session().identity(),
-                        ended.hold().newest().key())
-                .filter(Policy::isIgnored)
-                .isPresent());
-        usage.retain((family, key) -> policyOf(family.cluster(), family.holder(), key)
-                .filter(Policy::isUnnamed)
-                .isPresent());
+        history.removeIf(ended -> isNow(
+                Policy::isIgnored,
+                ended.cluster(),
+                ended.hold().session().identity(),
+                ended.hold().newest().key()));
+        usage.retain((family, key) -> isNow(Policy::isUnnamed, family.cluster(), family.holder(), key));
     }
 
-    private Optional<Policy> policyOf(String cluster, Identity holder, Key key) {
-        return tracker(cluster)
-                .map(tracker -> tracker.report()
-                        .settings()
-                        .rules()
-                        .forHolder(holder, key.form())
-                        .apply(key));
+    private boolean isNow(Predicate<Policy> test, String cluster, Identity holder, Key key) {
+        Rules rules = tracker(cluster)
+                .map(tracker -> tracker.report().settings().rules())
+                .orElse(null);
+        return rules != null && test.test(rules.forHolder(holder, key.form()).apply(key));
     }
 
     private void update(String cluster, Consumer<ClusterState> step) {

@@ -1,7 +1,9 @@
 package advisorylock.report;
 
 import advisorylock.lock.DatabaseKey;
+import advisorylock.lock.Evidence;
 import advisorylock.rule.Policy;
+import advisorylock.track.Ages;
 import advisorylock.track.HoldGroup;
 import advisorylock.track.TrackedLocks;
 import java.util.ArrayList;
@@ -10,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -21,6 +22,8 @@ public final class MemberLocks {
     private final Map<String, Totals> totals = new HashMap<>();
     private final Map<KeyOfLock, Integer> waitersByKey = new HashMap<>();
 
+    private long shownHolds;
+
     private record KeyOfLock(String lock, DatabaseKey key) {}
 
     MemberLocks(TrackedLocks tracked) {
@@ -28,21 +31,25 @@ public final class MemberLocks {
         this.graph =
                 tracked.waits().isEmpty() ? BlockingGraph.EMPTY : new BlockingGraph(tracked.waits(), tracked.groups());
         for (HoldGroup group : tracked.groups()) {
-            totalsOf(group.policy())
-                    .add(group, group.policy().isIgnored() ? 0 : graph.blockedAgeNanos(group.session()));
+            int holds = group.acquisitions().size();
+            long blockedNanos = group.policy().isIgnored() ? 0 : graph.blockedAgeNanos(group.session());
+            add(group.policy(), Totals.ofHolds(holds, group.isOverdue() ? holds : 0, group.ages(), blockedNanos));
+            group.contention().waiters().forEach(waiter -> add(group.policy(), Totals.of(waiter)));
+            group.contention().pollers().forEach(poller -> add(group.policy(), Totals.of(poller)));
             if (!group.contention().waiters().isEmpty()) {
-                waitersByKey.merge(
-                        new KeyOfLock(group.policy().name(), group.firstKey()),
-                        group.contention().waiters().size(),
-                        Integer::sum);
+                KeyOfLock key = new KeyOfLock(group.policy().name(), group.firstKey());
+                waitersByKey.merge(key, group.contention().waiters().size(), Integer::sum);
             }
         }
-        tracked.forEachOmitted((policy, count) -> totalsOf(policy).addOmitted(count));
-        tracked.strayWaiters().forEach(stray -> totalsOf(stray.policy()).add(stray.waiter()));
+        // Nothing bounds the age of holds that a truncated sample only counted.
+        Ages unknown = new Ages(0, 0, Evidence.UNBOUNDED);
+        tracked.forEachOmitted((policy, count) -> add(policy, Totals.ofHolds(count, 0, unknown, 0)));
+        tracked.strayWaiters().forEach(stray -> add(stray.policy(), Totals.of(stray.waiter())));
     }
 
-    private Totals totalsOf(Policy policy) {
-        return totals.computeIfAbsent(policy.name(), name -> new Totals());
+    private void add(Policy policy, Totals more) {
+        totals.merge(policy.name(), more, Totals::plus);
+        shownHolds += policy.isIgnored() ? 0 : more.holders();
     }
 
     public TrackedLocks tracked() {
@@ -73,15 +80,8 @@ public final class MemberLocks {
     }
 
     /** The number of holds that are not ignored. */
-    long count(Predicate<Policy> filter) {
-        long[] count = {0};
-        BiConsumer<Policy, Integer> add =
-                (policy, holds) -> count[0] += !policy.isIgnored() && filter.test(policy) ? holds : 0;
-        tracked.groups()
-                .forEach(
-                        group -> add.accept(group.policy(), group.acquisitions().size()));
-        tracked.forEachOmitted(add);
-        return count[0];
+    long count() {
+        return shownHolds;
     }
 
     /** The holds whose keys another server has granted too. */

@@ -54,15 +54,8 @@ public record MemberReport(
             seen = union(seen, locks.names());
         }
         seen = union(seen, state.interruptions().counts().keySet());
-        return new MemberReport(
-                cluster.name(),
-                name,
-                cluster.rules(),
-                state,
-                locks,
-                selector,
-                seen,
-                state.health().problems());
+        List<Problem> problems = state.health().problems();
+        return new MemberReport(cluster.name(), name, cluster.rules(), state, locks, selector, seen, problems);
     }
 
     private static Set<String> union(Set<String> known, Set<String> more) {
@@ -99,9 +92,7 @@ public record MemberReport(
 
     /** Holds that have none. */
     public long keysOmitted() {
-        return latest == null
-                ? 0
-                : latest.count(policy -> true) - selector.entries().size();
+        return latest == null ? 0 : latest.count() - selector.entries().size();
     }
 
     /** The locks that have series: {@code unnamed}, the user's own, and those of the catalogue that were seen. */

@@ -43,7 +43,13 @@ public record Report(List<ClusterReport> clusters, long atNanos, boolean showsKe
             for (MemberReport member : cluster.members()) {
                 MemberLocks locks = member.latest();
                 if (locks != null) {
-                    total += locks.count(filter);
+                    boolean ignored = member.rules()
+                            .policy(lock)
+                            .filter(Policy::isIgnored)
+                            .isPresent();
+                    total += lock.isEmpty()
+                            ? locks.count()
+                            : ignored ? 0 : locks.totals(lock).holders();
                     locks.duplicates(cluster.duplicated())
                             .filter(hold -> filter.test(hold.group().policy()))
                             .limit(limit)

@@ -1,6 +1,7 @@
 package advisorylock.report;
 
 import advisorylock.lock.Evidence;
+import java.time.Instant;
 
 /** Durations as metrics, JSON and logs show them. */
 public final class Seconds {
@@ -12,6 +13,10 @@ public final class Seconds {
     public static double atLeast(long nanos) {
         long millis = nanos / NANOS_PER_MILLI;
         return millis / 1000.0;
+    }
+
+    public static double since1970(Instant moment) {
+        return moment.toEpochMilli() / 1000.0;
     }
 
     /** Rounded up to the millisecond, so that an upper bound stays one. */

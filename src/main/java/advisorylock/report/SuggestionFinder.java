@@ -81,13 +81,8 @@ final class SuggestionFinder {
             } else {
                 boolean leak = oneOfMany || jobsKey || group.history().servedAnotherApplication();
                 Match match = Match.exactly(DatabaseKey.of(group.session(), taken.key()));
-                add(new Suggestion(
-                        leak ? Kind.SUSPECTED_LEAK : Kind.LEADER,
-                        match,
-                        Set.of(cluster),
-                        group.session().identity(),
-                        Usage.NONE,
-                        group));
+                Kind kind = leak ? Kind.SUSPECTED_LEAK : Kind.LEADER;
+                add(new Suggestion(kind, match, Set.of(cluster), group.session().identity(), Usage.NONE, group));
             }
         }
     }
@@ -97,12 +92,10 @@ final class SuggestionFinder {
         KeyFamily own = KeyFamily.of(cluster, group, key);
         // An application may have both a leader and jobs whose keys are plain numbers. A leader has candidates, or was
         // there first.
-        boolean standsApart = own.prefix().isEmpty()
-                && (group.contention().size() > 0
-                        || Instant.EPOCH
-                                .plusNanos(group.timeline().firstSeenAt())
-                                .isBefore(ended.watchingSince()
-                                        .plus(group.policy().maxWait())));
+        Instant firstSeen = Instant.EPOCH.plusNanos(group.timeline().firstSeenAt());
+        boolean wasThereFirst =
+                firstSeen.isBefore(ended.watchingSince().plus(group.policy().maxWait()));
+        boolean standsApart = own.prefix().isEmpty() && (group.contention().size() > 0 || wasThereFirst);
         Usage usage = Usage.NONE;
         for (UnnamedLockUsage.Family family : ended.families()) {
             KeyFamily id = family.id();
@@ -133,13 +126,8 @@ final class SuggestionFinder {
             Match match = id.prefix().isEmpty()
                     ? new Match("", holder.database(), holder.user(), holder.application())
                     : new Match(id.prefix() + "*", holder.database(), "", "");
-            add(new Suggestion(
-                    kind,
-                    match,
-                    Set.of(id.cluster()),
-                    holder,
-                    keys.values().stream().reduce(family.otherKeys(), Usage::plus),
-                    null));
+            Usage total = keys.values().stream().reduce(family.otherKeys(), Usage::plus);
+            add(new Suggestion(kind, match, Set.of(id.cluster()), holder, total, null));
         }
     }
 

@@ -7,7 +7,6 @@ import advisorylock.rule.Policy;
 import advisorylock.track.HoldGroup;
 import advisorylock.track.UnnamedLockUsage;
 import advisorylock.track.Usage;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -116,12 +115,7 @@ final class SuggestionWriter {
     }
 
     private void writeJob(Suggestion suggestion) {
-        Policy unnamed = report.clusters()
-                .get(0)
-                .settings()
-                .rules()
-                .policy(Policy.UNNAMED)
-                .orElseThrow();
+        Policy unnamed = report.clusters().get(0).settings().rules().unnamed();
         List<String> settings =
                 new ArrayList<>(List.of("max-hold = " + limit(suggestion.usage().usualLongestNanos())));
         if (suggestion.usage().longestWaitNanos() * HEADROOM > unnamed.maxWait().toNanos()) {
@@ -144,22 +138,18 @@ final class SuggestionWriter {
         Suggestion.Match match = suggestion.match();
         StringJoiner rule =
                 new StringJoiner(", ", "locks += { ", " }\n").add("name = " + quoted(newName(kind, suggestion)));
-        List<String> matchers = List.of(
-                "key",
-                match.key(),
-                "database",
-                match.database(),
-                "user",
-                match.user(),
-                "application",
-                match.application());
-        for (int i = 0; i < matchers.size(); i += 2) {
-            if (!matchers.get(i + 1).isEmpty()) {
-                rule.add(matchers.get(i) + " = " + quoted(matchers.get(i + 1)));
-            }
-        }
+        addMatcher(rule, "key", match.key());
+        addMatcher(rule, "database", match.database());
+        addMatcher(rule, "user", match.user());
+        addMatcher(rule, "application", match.application());
         settings.forEach(rule::add);
         text.append(rule);
+    }
+
+    private static void addMatcher(StringJoiner rule, String name, String value) {
+        if (!value.isEmpty()) {
+            rule.add(name + " = " + quoted(value));
+        }
     }
 
     private String newName(String kind, Suggestion suggestion) {
@@ -194,9 +184,6 @@ final class SuggestionWriter {
 
     /** The dollar sign is escaped too, since the configuration refuses what looks like a variable inside quotes. */
     private static String quoted(String value) {
-        return '"'
-                + Text.printable(new String(JsonStringEncoder.getInstance().quoteAsString(value)))
-                        .replace("$", "\\u0024")
-                + '"';
+        return Text.quoted(value).replace("$", "\\u0024");
     }
 }

@@ -1,86 +1,43 @@
 package advisorylock.report;
 
-import advisorylock.lock.Evidence;
 import advisorylock.track.Ages;
 import advisorylock.track.Contender;
-import advisorylock.track.HoldGroup;
 
-/** What is held and wanted under one lock name on one member. Ages are the largest of each kind. */
-public final class Totals {
-    static final Totals NONE = new Totals();
+/**
+ * What is held and wanted under one lock name on one member. Ages are the largest of each kind.
+ *
+ * @param overdueContenders overdue waiters and overdue pollers
+ */
+public record Totals(
+        long holders,
+        long overdueHolds,
+        Ages ages,
+        long blockedAgeNanos,
+        long waiters,
+        long pollers,
+        long overdueContenders,
+        long waitAgeNanos) {
+    static final Totals NONE = ofHolds(0, 0, new Ages(0, 0, 0), 0);
 
-    private long holders;
-    private long overdueHolds;
-    private long waiters;
-    private long pollers;
-    private long overdueContenders;
-    private long waitAgeNanos;
-    private long blockedAgeNanos;
-    private Ages ages = new Ages(0, 0, 0);
-
-    Totals() {}
-
-    void add(HoldGroup group, long blockedNanos) {
-        holders += group.acquisitions().size();
-        overdueHolds += group.isOverdue() ? group.acquisitions().size() : 0;
-        blockedAgeNanos = Math.max(blockedAgeNanos, blockedNanos);
-        Ages more = group.ages();
-        ages = new Ages(
-                Math.max(ages.lower(), more.lower()),
-                Math.max(ages.observed(), more.observed()),
-                Math.max(ages.upper(), more.upper()));
-        if (group.contention().size() > 0) {
-            group.contention().waiters().forEach(this::add);
-            group.contention().pollers().forEach(this::add);
-        }
+    static Totals ofHolds(long holders, long overdue, Ages ages, long blockedAgeNanos) {
+        return new Totals(holders, overdue, ages, blockedAgeNanos, 0, 0, 0, 0);
     }
 
-    void add(Contender contender) {
-        overdueContenders += contender.overdue() ? 1 : 0;
-        if (contender.isWaiter()) {
-            waiters++;
-            waitAgeNanos = Math.max(waitAgeNanos, contender.ageNanos());
-        } else {
-            pollers++;
-        }
+    static Totals of(Contender contender) {
+        int waiters = contender.isWaiter() ? 1 : 0;
+        return new Totals(
+                0, 0, NONE.ages, 0, waiters, 1 - waiters, contender.overdue() ? 1 : 0, waiters * contender.ageNanos());
     }
 
-    /** Holds that a truncated sample only counted. Nothing bounds their age. */
-    void addOmitted(int count) {
-        holders += count;
-        ages = new Ages(ages.lower(), ages.observed(), Evidence.UNBOUNDED);
-    }
-
-    public long holders() {
-        return holders;
-    }
-
-    public long overdueHolds() {
-        return overdueHolds;
-    }
-
-    public long waiters() {
-        return waiters;
-    }
-
-    public long pollers() {
-        return pollers;
-    }
-
-    /** Overdue waiters and overdue pollers. */
-    public long overdueContenders() {
-        return overdueContenders;
-    }
-
-    public long waitAgeNanos() {
-        return waitAgeNanos;
-    }
-
-    public long blockedAgeNanos() {
-        return blockedAgeNanos;
-    }
-
-    public Ages ages() {
-        return ages;
+    Totals plus(Totals other) {
+        return new Totals(
+                holders + other.holders,
+                overdueHolds + other.overdueHolds,
+                ages.max(other.ages),
+                Math.max(blockedAgeNanos, other.blockedAgeNanos),
+                waiters + other.waiters,
+                pollers + other.pollers,
+                overdueContenders + other.overdueContenders,
+                Math.max(waitAgeNanos, other.waitAgeNanos));
     }
 }

@@ -93,10 +93,8 @@ public record Verdict(
                 add(Kind.FORGOTTEN, hold, null);
             }
             if (contention.blocking()) {
-                add(
-                        Kind.BLOCKING,
-                        hold,
-                        contention.named() == null ? null : contention.named().contender());
+                Contention.Named named = contention.named();
+                add(Kind.BLOCKING, hold, named == null ? null : named.contender());
             }
             if (hold.blocksSessions()) {
                 add(Kind.BLOCKS_SESSIONS, hold, null);
@@ -104,13 +102,10 @@ public record Verdict(
         }
 
         private boolean takePlace(Kind kind, @Nullable Hold hold) {
-            return (hold == null
-                            || keysBySession.merge(
-                                            new Source(
-                                                    kind, hold.group().session().slot()),
-                                            1,
-                                            Integer::sum)
-                                    <= MOST_UNNAMED_KEYS_OF_A_SESSION)
+            Source source = hold == null
+                    ? null
+                    : new Source(kind, hold.group().session().slot());
+            return (source == null || keysBySession.merge(source, 1, Integer::sum) <= MOST_UNNAMED_KEYS_OF_A_SESSION)
                     && unnamedKeys.merge(kind, 1, Integer::sum) <= MOST_UNNAMED_KEYS;
         }
 
@@ -120,11 +115,9 @@ public record Verdict(
 
         void add(Kind kind, Policy policy, DatabaseKey key, @Nullable Hold hold, @Nullable Contender contender) {
             boolean byKey = showKeys && policy.isUnnamed() && (kind == Kind.FORGOTTEN || kind == Kind.BLOCKING);
-            Id id = new Id(
-                    kind,
-                    policy.name(),
-                    byKey ? key.database() : "",
-                    byKey ? key.key().text() : "");
+            Id id = byKey
+                    ? new Id(kind, policy.name(), key.database(), key.key().text())
+                    : new Id(kind, policy.name(), "", "");
             if (byKey && !byId.containsKey(id) && !takePlace(kind, hold)) {
                 return;
             }

@@ -60,16 +60,8 @@ public final class Catalogue {
     private static Policy policy(String name, String limit, Policy unnamed) {
         boolean leader = limit.equals("leader");
         Duration maxHold = leader ? unnamed.maxHold() : Duration.parse("PT" + limit);
-        return new Policy(
-                name,
-                leader ? Policy.Kind.LEADER : Policy.Kind.JOB,
-                maxHold,
-                unnamed.maxWait(),
-                Policy.Scope.UNSTATED,
-                0,
-                false,
-                Policy.Severity.CRITICAL,
-                "");
+        Policy.Kind kind = leader ? Policy.Kind.LEADER : Policy.Kind.JOB;
+        return Policy.of(name, kind, maxHold, unnamed.maxWait(), Policy.Severity.CRITICAL);
     }
 
     private static void addKeys(List<Rule> rules, Policy policy, String keys) {

@@ -44,7 +44,12 @@ public record Policy(
     }
 
     public static Policy unnamed(Duration maxHold, Duration maxWait, Severity severity) {
-        return new Policy(UNNAMED, Kind.JOB, maxHold, maxWait, Scope.UNSTATED, 0, false, severity, "");
+        return of(UNNAMED, Kind.JOB, maxHold, maxWait, severity);
+    }
+
+    /** With the defaults for all else. */
+    public static Policy of(String name, Kind kind, Duration maxHold, Duration maxWait, Severity severity) {
+        return new Policy(name, kind, maxHold, maxWait, Scope.UNSTATED, 0, false, severity, "");
     }
 
     public boolean isUnnamed() {

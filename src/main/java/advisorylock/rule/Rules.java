@@ -40,6 +40,10 @@ public final class Rules {
         return Collections.unmodifiableCollection(configured.values());
     }
 
+    public Policy unnamed() {
+        return unnamed;
+    }
+
     /** The policy that now bears a name, if any does. */
     public Optional<Policy> policy(String name) {
         Policy policy = configured.get(name);

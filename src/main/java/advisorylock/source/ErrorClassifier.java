@@ -6,6 +6,7 @@ import advisorylock.config.Endpoint;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Problem.Reason;
+import advisorylock.source.pool.ConnectionSocket;
 import advisorylock.source.pool.Deadline;
 import advisorylock.source.pool.LoginFailure;
 import advisorylock.source.pool.MemberPool;
@@ -50,13 +51,11 @@ public final class ErrorClassifier {
 
     SampleFailure failure() {
         if (isThreadRefused()) {
-            return new SampleFailure(
-                    List.of(new Problem(
-                            Reason.OTHER,
-                            "the exporter could not start a thread to log in",
-                            "Raise the exporter's limit on threads (the container's pids limit, TasksMax or ulimit -u)."
-                                    + " It tries again at the next sample.")),
-                    null);
+            return new SampleFailure(new Problem(
+                    Reason.OTHER,
+                    "the exporter could not start a thread to log in",
+                    "Raise the exporter's limit on threads (the container's pids limit, TasksMax or ulimit -u)."
+                            + " It tries again at the next sample."));
         }
         if (!has(SQLException.class) && !has(IOException.class)) {
             Problem bug = new Problem(
@@ -69,14 +68,9 @@ public final class ErrorClassifier {
         Problem problem = classify();
         String message =
                 pool.hidePassword(problem.message()).lines().findFirst().orElse("");
-        return new SampleFailure(
-                List.of(new Problem(
-                        problem.reason(),
-                        message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH)),
-                        problem.advice(),
-                        problem.statements(),
-                        problem.serverOptions())),
-                null);
+        message = message.substring(0, Math.min(message.length(), MAX_MESSAGE_LENGTH));
+        return new SampleFailure(new Problem(
+                problem.reason(), message, problem.advice(), problem.statements(), problem.serverOptions()));
     }
 
     private boolean isThreadRefused() {
@@ -99,12 +93,12 @@ public final class ErrorClassifier {
             return timeout("no answer within sampling.timeout");
         }
         if (has(SSLException.class) && !has(SocketException.class) && !has(EOFException.class)) {
-            return tls();
+            return handshakeProblem();
         }
         // In TLS 1.3 the server judges our certificate after the handshake, and may hang up before we read why.
-        if (pool.failedInTlsLogin() && endpoint.tlsFiles().certificate() != null) {
-            return new Problem(
-                    Reason.TLS,
+        if (pool.socket().filter(ConnectionSocket::failedInTlsLogin).isPresent()
+                && endpoint.tlsFiles().certificate() != null) {
+            return tls(
                     "the server ended the TLS connection during the login: " + detail,
                     "Check that the server trusts the CA of the client certificate in tls.cert-file, and that the"
                             + " certificate has not expired.");
@@ -125,18 +119,15 @@ public final class ErrorClassifier {
                 && !(state.equals("08P01") && String.valueOf(error.getMessage()).startsWith("ERROR"));
     }
 
-    private Problem tls() {
+    private Problem handshakeProblem() {
         if (has(CertificateExpiredException.class) || has(CertificateNotYetValidException.class)) {
-            return new Problem(
-                    Reason.TLS,
-                    "the server's certificate is out of date: " + detail,
-                    "Renew it, or check this machine's clock.");
+            return tls(
+                    "the server's certificate is out of date: " + detail, "Renew it, or check this machine's clock.");
         }
         if (has(CertPathBuilderException.class)
                 || has(CertPathValidatorException.class)
                 || detail.contains("trustAnchors")) {
-            return new Problem(
-                    Reason.TLS,
+            return tls(
                     "the server's certificate is not signed by a trusted CA",
                     "Set tls.ca-file (sslrootcert in a URL) to the PEM file of the CA that signed it. Managed services"
                             + " and operators often have a CA of their own: that of RDS and Aurora is at"
@@ -144,20 +135,17 @@ public final class ErrorClassifier {
                             + " trust, tls.mode = require without tls.ca-file encrypts but verifies nothing.");
         }
         if (has(CertificateException.class) && endpoint.configuredHost().contains("_")) {
-            return new Problem(
-                    Reason.TLS,
+            return tls(
                     "Java cannot verify the host name " + endpoint.configuredHost() + ", because it has an underscore",
                     "Use a host name without \"_\", or set tls.mode = verify-ca to verify only the CA.");
         }
         if (root() instanceof CertificateException
                 && (detail.contains("matching") || detail.contains("subject alternative"))) {
-            return new Problem(
-                    Reason.TLS,
+            return tls(
                     "the server's certificate is not for the host name " + endpoint.configuredHost(),
                     "Write a host name from the certificate in url, or set tls.mode = verify-ca to verify only the CA.");
         }
-        return new Problem(
-                Reason.TLS,
+        return tls(
                 "the TLS handshake failed: " + detail,
                 "If the server wants a client certificate, set tls.cert-file and tls.key-file. It must offer TLS 1.2 or newer.");
     }
@@ -182,6 +170,10 @@ public final class ErrorClassifier {
         return causes.stream().anyMatch(type::isInstance);
     }
 
+    private static Problem tls(String message, String advice) {
+        return new Problem(Reason.TLS, message, advice);
+    }
+
     public static Problem timeout(String message) {
         return new Problem(
                 Reason.TIMEOUT,
@@ -204,15 +196,13 @@ public final class ErrorClassifier {
     }
 
     public static Problem serverWithoutTls() {
-        return new Problem(
-                Reason.TLS,
+        return tls(
                 "the server does not offer TLS",
                 "Turn TLS on at the server or, on a network that you trust, set tls.mode = disable (sslmode=disable in a URL).");
     }
 
     public static Problem serverRequiresTls(String message) {
-        return new Problem(
-                Reason.TLS, message, "The server may take only TLS: set tls.mode = verify-full, with tls.ca-file.");
+        return tls(message, "The server may take only TLS: set tls.mode = verify-full, with tls.ca-file.");
     }
 
     public static Problem unsupported(String version, String oldest) {

@@ -6,6 +6,7 @@ import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
+import advisorylock.source.pool.ConnectionSocket;
 import advisorylock.source.pool.Deadline;
 import advisorylock.source.pool.MemberPool;
 import advisorylock.source.pool.PasswordSource;
@@ -44,7 +45,7 @@ public final class MemberSampler implements AutoCloseable {
             Endpoint endpoint, EngineDriver driver, Clock clock, ScheduledExecutorService timer, Executor lookups) {
         this.clock = clock;
         this.driver = driver;
-        this.pool = new MemberPool(endpoint, driver, PasswordSource::configured, clock, timer, lookups);
+        this.pool = new MemberPool(endpoint, driver, PasswordSource::configured, timer, lookups);
     }
 
     /** Reconnects at the next sample if the user, password or TLS has changed. The address stays the same. */
@@ -100,7 +101,7 @@ public final class MemberSampler implements AutoCloseable {
     }
 
     private boolean isConnectionOld(boolean primary) {
-        return pool.connectionAgeNanos()
+        return pool.socket().map(ConnectionSocket::ageNanos).orElse(0L)
                 > shareOfAge * (primary ? PRIMARY_CONNECTION_AGE_NANOS : OTHER_CONNECTION_AGE_NANOS);
     }
 
@@ -114,7 +115,7 @@ public final class MemberSampler implements AutoCloseable {
 
     /** The TLS of the latest connection, in words. */
     public String transport() {
-        return pool.describeTls();
+        return pool.socket().map(ConnectionSocket::describeTls).orElse("not connected");
     }
 
     /** May be called from any thread. A sample that is under way fails at once. */

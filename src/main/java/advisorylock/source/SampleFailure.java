@@ -14,6 +14,10 @@ public final class SampleFailure extends Exception {
     private final List<Problem> problems;
     private final @Nullable Server server;
 
+    public SampleFailure(Problem problem) {
+        this(List.of(problem), null);
+    }
+
     /** The server is given where it answered, but cannot show its locks. */
     public SampleFailure(List<Problem> problems, @Nullable Server server) {
         this(problems, server, null);

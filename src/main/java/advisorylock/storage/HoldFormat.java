@@ -74,16 +74,7 @@ final class HoldFormat {
                 in.constant("mode", Mode.class),
                 keys,
                 newest,
-                new Policy(
-                        in.text("lock"),
-                        Policy.Kind.JOB,
-                        Duration.ZERO,
-                        Duration.ZERO,
-                        Policy.Scope.UNSTATED,
-                        0,
-                        false,
-                        Policy.Severity.WARNING,
-                        ""),
+                Policy.of(in.text("lock"), Policy.Kind.JOB, Duration.ZERO, Duration.ZERO, Policy.Severity.WARNING),
                 new Timeline(
                         in.whole("not_before"),
                         in.whole("since"),

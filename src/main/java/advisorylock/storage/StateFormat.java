@@ -9,7 +9,6 @@ import advisorylock.track.SavedLocks;
 import advisorylock.track.UnnamedLockUsage;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -20,9 +19,9 @@ import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -50,17 +49,11 @@ public final class StateFormat {
 
     /** Leaves the stream open. */
     public static void write(TrackerState state, OutputStream bytes) throws IOException {
-        try (JsonGenerator json = FACTORY.createGenerator(bytes)) {
-            JsonWriter out = new JsonWriter(json);
-            json.writeStartObject();
-            out.field("version", VERSION)
-                    .objects("members", state.members(), member -> write(out, member))
-                    .objects("history", state.history(), ended -> write(out, ended))
-                    .object("usage", () -> UsageFormat.write(out, state.usage()));
-            json.writeEndObject();
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
-        }
+        Consumer<JsonWriter> fields = out -> out.field("version", VERSION)
+                .objects("members", state.members(), member -> write(out, member))
+                .objects("history", state.history(), ended -> write(out, ended))
+                .object("usage", () -> UsageFormat.write(out, state.usage()));
+        JsonWriter.writeObject(FACTORY.createGenerator(bytes), fields);
     }
 
     private static void write(JsonWriter out, TrackerState.Member member) {
@@ -127,24 +120,16 @@ public final class StateFormat {
 
     private static TrackerState.Member member(JsonObject in) {
         Server.Boot boot = new Server.Boot(in.whole("boot_earliest_micros"), in.whole("boot_latest_micros"));
-        Server server = new Server(
-                in.constant("engine", Engine.class),
-                "",
-                Server.Hosting.OTHER,
-                in.text("server_id"),
-                boot,
-                in.is("primary"),
-                0,
-                0);
-        return new TrackerState.Member(
-                in.text("db_cluster"),
-                in.text("member"),
-                new SavedLocks(
-                        server,
-                        in.whole("sample_started_at"),
-                        in.whole("sample_finished_at"),
-                        in.whole("server_clock_micros"),
-                        in.objects("holds", HoldFormat::read)));
+        Engine engine = in.constant("engine", Engine.class);
+        Server server =
+                new Server(engine, "", Server.Hosting.OTHER, in.text("server_id"), boot, in.is("primary"), 0, 0);
+        SavedLocks locks = new SavedLocks(
+                server,
+                in.whole("sample_started_at"),
+                in.whole("sample_finished_at"),
+                in.whole("server_clock_micros"),
+                in.objects("holds", HoldFormat::read));
+        return new TrackerState.Member(in.text("db_cluster"), in.text("member"), locks);
     }
 
     private static EndedHold endedHold(JsonObject in) {

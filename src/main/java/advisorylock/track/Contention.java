@@ -26,7 +26,14 @@ public record Contention(
             List.of(), List.of(), new Peaks(0, 0, 0), 0, Timeline.NEVER, Timeline.NEVER, Timeline.NEVER, false, null);
 
     /** The most that a hold has had at once, and the longest that one of them waited or polled. */
-    public record Peaks(int waiters, int pollers, long longestWaitNanos) {}
+    public record Peaks(int waiters, int pollers, long longestWaitNanos) {
+        Peaks max(int waitersNow, int pollersNow, long waitNanos) {
+            return new Peaks(
+                    Math.max(waiters, waitersNow),
+                    Math.max(pollers, pollersNow),
+                    Math.max(longestWaitNanos, waitNanos));
+        }
+    }
 
     /** A contender as it was last seen, and when it was chosen. */
     public record Named(Contender contender, long chosenAt) {}
@@ -41,16 +48,10 @@ public record Contention(
 
     /** With only the longest few contenders, for keeping. */
     public Contention limitedTo(int most) {
+        List<Contender> few = waiters.stream().limit(most).toList();
+        List<Contender> fewPollers = pollers.stream().limit(most).toList();
         return new Contention(
-                waiters.stream().limit(most).toList(),
-                pollers.stream().limit(most).toList(),
-                peaks,
-                samplesWanted,
-                lastWantedAt,
-                firstOverdueAt,
-                lastOverdueAt,
-                blocking,
-                named);
+                few, fewPollers, peaks, samplesWanted, lastWantedAt, firstOverdueAt, lastOverdueAt, blocking, named);
     }
 
     /** Forgets that contenders were overdue, for a hold whose limits have been raised. */

@@ -34,19 +34,23 @@ final class ContentionAnalyzer {
         this.judge = judge;
         for (TrackedWait wait : waits) {
             if (wait.request().target() instanceof Wait.ForKey target) {
-                queueFor(wait.request().session(), target.key()).waits().add(wait);
+                queueFor(wait.request().session(), target.key()).waits.add(wait);
             }
         }
         for (Pollers.Poller poller : pollers.sessions()) {
             Key key = poller.wanted();
             if (key != null) {
-                queueFor(poller.refusal().session(), key).pollers().add(poller);
+                queueFor(poller.refusal().session(), key).pollers.add(poller);
             }
         }
     }
 
     private HoldJudge.Queue queueFor(Session session, Key key) {
         return wanted.computeIfAbsent(DatabaseKey.of(session, key), absent -> new HoldJudge.Queue());
+    }
+
+    private HoldJudge.Queue queueBehind(HoldGroup hold) {
+        return queues.computeIfAbsent(hold, absent -> new HoldJudge.Queue());
     }
 
     /** Replaces the groups in the map with judged ones, and returns the waiters that stand behind no hold. */
@@ -59,11 +63,9 @@ final class ContentionAnalyzer {
             List<HoldGroup> judged = new ArrayList<>(holds.seen().size());
             for (HoldGroup group : holds.seen()) {
                 HoldJudge.Queue queue = queues.isEmpty() ? null : queues.get(group);
-                judged.add(judge.judge(
-                        group,
-                        queue,
-                        queue != null
-                                && bySession.containsKey(new SessionHolds.Id(id.slot(), Mode.SHARED, id.form()))));
+                boolean sharesKeys =
+                        queue != null && bySession.containsKey(new SessionHolds.Id(id.slot(), Mode.SHARED, id.form()));
+                judged.add(judge.judge(group, queue, sharesKeys));
             }
             return holds.withSeen(judged);
         });
@@ -121,25 +123,21 @@ final class ContentionAnalyzer {
         List<HoldGroup> worstFirst = holders.getOrDefault(key, new ArrayList<>());
         worstFirst.sort(Comparator.comparing((HoldGroup group) -> !HoldJudge.isOverdue(group))
                 .thenComparingLong(HoldGroup::since));
-        for (TrackedWait wait : contenders.waits()) {
+        for (TrackedWait wait : contenders.waits) {
             Session session = wait.request().session();
             HoldGroup ahead = holdAhead(session, ((Wait.ForKey) wait.request().target()).mode(), worstFirst);
             if (ahead == null) {
                 strays.add(judge.stray(wait, key, namer.nameOf(session, key.key())));
             } else {
-                queues.computeIfAbsent(ahead, absent -> new HoldJudge.Queue())
-                        .waits()
-                        .add(wait);
+                queueBehind(ahead).waits.add(wait);
             }
         }
-        for (Pollers.Poller poller : contenders.pollers()) {
+        for (Pollers.Poller poller : contenders.pollers) {
             HoldGroup ahead =
                     holdAhead(poller.refusal().session(), poller.refusal().mode(), worstFirst);
             // Skipping a busy lock is normal, so only lasting jobs have pollers.
             if (ahead != null && ahead.policy().hasLimits() && (ahead.wasSeenTwice() || HoldJudge.isOverdue(ahead))) {
-                queues.computeIfAbsent(ahead, absent -> new HoldJudge.Queue())
-                        .pollers()
-                        .add(poller);
+                queueBehind(ahead).pollers.add(poller);
             }
         }
     }

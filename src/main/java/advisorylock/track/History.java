@@ -1,6 +1,7 @@
 package advisorylock.track;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -15,15 +16,11 @@ public final class History {
         newestFirst.removeIf(
                 known -> known.isSameHoldAs(ended) && !known.endedAt().isAfter(ended.endedAt()));
         if (newestFirst.stream().noneMatch(ended::isSameHoldAs)) {
-            int place = 0;
-            while (place < newestFirst.size()
-                    && newestFirst.get(place).endedAt().isAfter(ended.endedAt())) {
-                place++;
-            }
-            newestFirst.add(place, ended);
-            newestFirst
-                    .subList(Math.min(SIZE, newestFirst.size()), newestFirst.size())
-                    .clear();
+            newestFirst.add(0, ended);
+            newestFirst.sort(Comparator.comparing(EndedHold::endedAt).reversed());
+        }
+        if (newestFirst.size() > SIZE) {
+            newestFirst.remove(SIZE);
         }
     }
 

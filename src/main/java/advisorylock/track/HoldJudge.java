@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides, for one sample, which holds are overdue and which are blocking. Judging twice changes nothing. */
-final class HoldJudge {
+record HoldJudge(long now, TrackingDelays delays, Consumer<Event> events) {
     /** With contenders in this many samples, a limit applies to the whole hold and not to each transaction. */
     private static final int SAMPLES_WANTED = 3;
     /** Overdue contenders that are further apart than this are separate incidents. */
@@ -27,20 +27,9 @@ final class HoldJudge {
             Comparator.comparingLong(Contender::ageNanos).reversed();
 
     /** The contenders for one key, or behind one hold. */
-    record Queue(List<TrackedWait> waits, List<Pollers.Poller> pollers) {
-        Queue() {
-            this(new ArrayList<>(), new ArrayList<>());
-        }
-    }
-
-    private final long now;
-    private final TrackingDelays delays;
-    private final Consumer<Event> events;
-
-    HoldJudge(long nowNanos, TrackingDelays delays, Consumer<Event> events) {
-        this.now = nowNanos;
-        this.delays = delays;
-        this.events = events;
+    static final class Queue {
+        final List<TrackedWait> waits = new ArrayList<>();
+        final List<Pollers.Poller> pollers = new ArrayList<>();
     }
 
     static boolean isOverdue(HoldGroup group) {
@@ -127,12 +116,8 @@ final class HoldJudge {
         for (Pollers.Poller poller : queue.pollers) {
             Refusal refusal = poller.refusal();
             Contender.Role role = refusal.key() == null ? Contender.Role.INFERRED_POLLER : Contender.Role.POLLER;
-            pollers.add(new Contender(
-                    role,
-                    refusal.session(),
-                    refusal.mode(),
-                    now - Math.max(poller.since(), group.since()),
-                    holdOverdue));
+            long ageNanos = now - Math.max(poller.since(), group.since());
+            pollers.add(new Contender(role, refusal.session(), refusal.mode(), ageNanos, holdOverdue));
             if (holdOverdue) {
                 // By the moment of the try, so that one try which shows in several samples is one.
                 first = Math.min(first, now - refusal.ageNanos());
@@ -148,16 +133,11 @@ final class HoldJudge {
                 ? now - wantedAt <= RETRY_PAUSE_NANOS
                 : now - wantedAt <= SHORT_RETRY_PAUSE_NANOS
                         && last >= now - policy.maxWait().toNanos() - SHORT_RETRY_PAUSE_NANOS;
-        Contention.Peaks peaks = new Contention.Peaks(
-                Math.max(before.peaks().waiters(), waiters.size()),
-                Math.max(before.peaks().pollers(), pollers.size()),
-                Math.max(
-                        before.peaks().longestWaitNanos(),
-                        all.stream().mapToLong(Contender::ageNanos).max().orElse(0)));
+        long longestNanos = all.stream().mapToLong(Contender::ageNanos).max().orElse(0);
         return new Contention(
                 waiters,
                 pollers,
-                peaks,
+                before.peaks().max(waiters.size(), pollers.size(), longestNanos),
                 samplesWanted,
                 wantedAt,
                 first == Long.MAX_VALUE ? before.firstOverdueAt() : first,

@@ -49,6 +49,7 @@ public record HolderHistory(
         int outside = after.transaction().isEmpty() && after.state() == Activity.State.UNKNOWN ? samplesOutside + 1 : 0;
         boolean sameTransaction = before.transaction().equals(after.transaction());
         boolean served = before.progress() != after.progress() && before.progress() != 0 && after.progress() != 0;
+        String application = earlier.identity().application();
         return new HolderHistory(
                 sessionScoped
                         || evidence.facts().contains(Fact.SESSION_SCOPED)
@@ -60,10 +61,7 @@ public record HolderHistory(
                 outside,
                 Math.min(TIMES_SERVED_WHEN_REUSED, timesServed + (served ? 1 : 0)),
                 servedAnotherApplication
-                        || (served
-                                && !earlier.identity()
-                                        .application()
-                                        .equals(later.identity().application())),
+                        || (served && !application.equals(later.identity().application())),
                 firstStatement.isEmpty() ? after.statement() : firstStatement,
                 lockingStatement);
     }

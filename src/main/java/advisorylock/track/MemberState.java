@@ -15,8 +15,13 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that is remembered of one member. Each step gives a new state, and passes events to its caller. */
-public final class MemberState {
+/**
+ * All that is remembered of one member. Each step gives a new state, and passes events to its caller.
+ *
+ * @param locks kept through failures, since those end no hold
+ */
+public record MemberState(
+        SamplingHealth health, @Nullable TrackedLocks locks, RoleHistory roles, Interruptions interruptions) {
     static final MemberState INITIAL =
             new MemberState(SamplingHealth.UNTRIED, null, RoleHistory.NONE, Interruptions.NONE);
 
@@ -24,36 +29,6 @@ public final class MemberState {
             Problem.Reason.BALANCED,
             "this address leads to different replicas in turn, so only one is seen at a time and ages start again",
             "List each replica in url, or set discovery = dns if the name has an address for each of them.");
-
-    private final SamplingHealth health;
-    private final @Nullable TrackedLocks locks;
-    private final RoleHistory roles;
-    private final Interruptions interruptions;
-
-    private MemberState(
-            SamplingHealth health, @Nullable TrackedLocks locks, RoleHistory roles, Interruptions interruptions) {
-        this.health = health;
-        this.locks = locks;
-        this.roles = roles;
-        this.interruptions = interruptions;
-    }
-
-    public SamplingHealth health() {
-        return health;
-    }
-
-    /** Kept through failures, since those end no hold. */
-    public @Nullable TrackedLocks locks() {
-        return locks;
-    }
-
-    public Interruptions interruptions() {
-        return interruptions;
-    }
-
-    RoleHistory roles() {
-        return roles;
-    }
 
     MemberState withLocks(@Nullable TrackedLocks changed) {
         return new MemberState(health, changed, roles, interruptions);

@@ -64,12 +64,8 @@ record Pollers(List<Poller> sessions, Map<KeySpace, Long> crowdedAt) {
             Key key = refusal.key() != null
                     ? refusal.key()
                     : soleKeys.get(KeySpace.of(refusal.session(), refusal.form()));
-            next.add(follow(
-                    before.get(refusal.session().slot()),
-                    refusal,
-                    key,
-                    now,
-                    refusal.ageNanos() <= delays.oldestRefusalNanos()));
+            boolean recent = refusal.ageNanos() <= delays.oldestRefusalNanos();
+            next.add(follow(before.get(refusal.session().slot()), refusal, key, now, recent));
         }
         return new Pollers(next, crowded);
     }

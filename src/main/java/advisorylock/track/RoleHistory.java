@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param switchedAt when the address last led from one running replica to another
  * @param switchedBeforeAt and when before that
  */
-record RoleHistory(long promotedAt, long primarySince, long switchedAt, long switchedBeforeAt) {
+public record RoleHistory(long promotedAt, long primarySince, long switchedAt, long switchedBeforeAt) {
     static final RoleHistory NONE = new RoleHistory(Timeline.NEVER, Timeline.NEVER, Timeline.NEVER, Timeline.NEVER);
 
     /** The exporter reconnects to a replica every few minutes, and a balancer may pick the same one several times. */

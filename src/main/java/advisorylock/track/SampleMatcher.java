@@ -129,12 +129,10 @@ final class SampleMatcher {
 
     /** A lock that is proved to be the session's goes on, whatever its rule says, or a leak would never be overdue. */
     private static boolean isEndedByNewTransaction(HoldGroup group, Session holder) {
+        String before = group.session().activity().transaction();
         return group.policy().scope() == Policy.Scope.TRANSACTION
                 && !group.history().sessionScoped()
-                && !group.session()
-                        .activity()
-                        .transaction()
-                        .equals(holder.activity().transaction());
+                && !before.equals(holder.activity().transaction());
     }
 
     private void extend(HoldGroup group, SessionLocks locks, List<HoldGroup> seen) {

@@ -31,12 +31,7 @@ public final class TrackedLocks {
 
     /** The sample that these locks come from. */
     private record Origin(
-            Server server,
-            long startedAt,
-            long finishedAt,
-            long serverClockMicros,
-            boolean restored,
-            boolean keysChanged) {}
+            Server server, long startedAt, long finishedAt, long clockMicros, boolean restored, boolean changed) {}
 
     private TrackedLocks(
             Origin origin,
@@ -82,7 +77,7 @@ public final class TrackedLocks {
                 .collect(Collectors.groupingBy(SessionHolds.Id::of))
                 .forEach(
                         (id, its) -> bySession.put(id, new SessionHolds(List.of(), its, List.of(), 0, Timeline.NEVER)));
-        Origin origin = new Origin(
+        var origin = new Origin(
                 saved.server(),
                 saved.startedAtNanos(),
                 saved.finishedAtNanos(),
@@ -98,7 +93,7 @@ public final class TrackedLocks {
                 .filter(group -> !group.policy().isIgnored())
                 .filter(group -> group.session().birth() != 0 || origin.server.engine() != Engine.POSTGRESQL)
                 .toList();
-        return new SavedLocks(origin.server, origin.startedAt, origin.finishedAt, origin.serverClockMicros, kept);
+        return new SavedLocks(origin.server, origin.startedAt, origin.finishedAt, origin.clockMicros, kept);
     }
 
     /** Renames the holds and judges them anew. Their ages stay. */
@@ -144,7 +139,7 @@ public final class TrackedLocks {
     }
 
     boolean keysChanged() {
-        return origin.keysChanged;
+        return origin.changed;
     }
 
     /** The holds that the sample showed. */

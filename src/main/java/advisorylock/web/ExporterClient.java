@@ -25,7 +25,7 @@ import javax.net.ssl.TrustManager;
  * Asks another exporter, with this configuration's token and web TLS. It uses no proxy and follows no redirect. Every
  * failure is an {@link IOException} that quotes no secret: a {@link java.net.ConnectException} if nothing listens.
  */
-public final class ExporterClient {
+public record ExporterClient(Settings.Web web) {
     /** Reads an answer while it arrives. */
     public interface BodyReader<T> {
         T read(InputStream body) throws IOException;
@@ -49,12 +49,6 @@ public final class ExporterClient {
         public int status() {
             return status;
         }
-    }
-
-    private final Settings.Web web;
-
-    public ExporterClient(Settings.Web web) {
-        this.web = web;
     }
 
     /** Where a daemon with this configuration listens on this machine. */

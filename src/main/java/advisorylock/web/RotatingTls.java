@@ -1,6 +1,7 @@
 package advisorylock.web;
 
 import java.security.SecureRandom;
+import java.util.function.Supplier;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLContextSpi;
@@ -12,14 +13,14 @@ import javax.net.ssl.TrustManager;
 
 /** Makes each connection's engine from the latest context. The JDK's server takes one context, once. */
 final class RotatingTls extends SSLContextSpi {
-    volatile SSLContext delegate;
+    private final Supplier<SSLContext> latest;
 
-    RotatingTls(SSLContext first) {
-        delegate = first;
+    RotatingTls(Supplier<SSLContext> latest) {
+        this.latest = latest;
     }
 
     SSLContext asContext() {
-        return new SSLContext(this, delegate.getProvider(), delegate.getProtocol()) {};
+        return new SSLContext(this, latest.get().getProvider(), latest.get().getProtocol()) {};
     }
 
     @Override
@@ -29,31 +30,31 @@ final class RotatingTls extends SSLContextSpi {
 
     @Override
     protected SSLEngine engineCreateSSLEngine() {
-        return delegate.createSSLEngine();
+        return latest.get().createSSLEngine();
     }
 
     @Override
     protected SSLEngine engineCreateSSLEngine(String host, int port) {
-        return delegate.createSSLEngine(host, port);
+        return latest.get().createSSLEngine(host, port);
     }
 
     @Override
     protected SSLSocketFactory engineGetSocketFactory() {
-        return delegate.getSocketFactory();
+        return latest.get().getSocketFactory();
     }
 
     @Override
     protected SSLServerSocketFactory engineGetServerSocketFactory() {
-        return delegate.getServerSocketFactory();
+        return latest.get().getServerSocketFactory();
     }
 
     @Override
     protected SSLSessionContext engineGetServerSessionContext() {
-        return delegate.getServerSessionContext();
+        return latest.get().getServerSessionContext();
     }
 
     @Override
     protected SSLSessionContext engineGetClientSessionContext() {
-        return delegate.getClientSessionContext();
+        return latest.get().getClientSessionContext();
     }
 }

@@ -1,5 +1,7 @@
 package advisorylock.web;
 
+import static java.util.Objects.requireNonNull;
+
 import advisorylock.config.Address;
 import advisorylock.metrics.ExporterStatus;
 import advisorylock.metrics.MetricsCollector;
@@ -9,7 +11,7 @@ import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -18,7 +20,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 
 /** The web port. Each connection can have a thread, so that stalled clients cannot keep others waiting. */
@@ -36,20 +37,13 @@ public final class WebServer implements AutoCloseable {
 
     static {
         // The JDK's server reads these once. A value in JAVA_OPTS wins.
-        Map.of(
-                        "sun.net.httpserver.maxReqTime",
-                        "5",
-                        RESPONSE_SECONDS,
-                        "30",
-                        "sun.net.httpserver.timerMillis",
-                        "2000",
-                        "sun.net.httpserver.nodelay",
-                        "true",
-                        "sun.net.httpserver.idleInterval",
-                        "130",
-                        "jdk.httpserver.maxConnections",
-                        Integer.toString(MAX_CONNECTIONS))
-                .forEach(System.getProperties()::putIfAbsent);
+        Properties settings = System.getProperties();
+        settings.putIfAbsent("sun.net.httpserver.maxReqTime", "5");
+        settings.putIfAbsent(RESPONSE_SECONDS, "30");
+        settings.putIfAbsent("sun.net.httpserver.timerMillis", "2000");
+        settings.putIfAbsent("sun.net.httpserver.nodelay", "true");
+        settings.putIfAbsent("sun.net.httpserver.idleInterval", "130");
+        settings.putIfAbsent("jdk.httpserver.maxConnections", Integer.toString(MAX_CONNECTIONS));
     }
 
     /** Takes the port. Connections wait until {@link #start}. */
@@ -58,12 +52,11 @@ public final class WebServer implements AutoCloseable {
         InetSocketAddress socket = listenAddress.host().isEmpty()
                 ? new InetSocketAddress(listenAddress.port())
                 : new InetSocketAddress(listenAddress.host(), listenAddress.port());
-        SSLContext tls = access.tls();
-        if (tls == null) {
+        if (access.tls() == null) {
             server = HttpServer.create(socket, MAX_CONNECTIONS);
         } else {
             HttpsServer secure = HttpsServer.create(socket, MAX_CONNECTIONS);
-            secure.setHttpsConfigurator(new CurrentTls(tls));
+            secure.setHttpsConfigurator(new CurrentTls());
             server = secure;
         }
         address = new Address(listenAddress.host(), server.getAddress().getPort());
@@ -106,10 +99,6 @@ public final class WebServer implements AutoCloseable {
     /** The token and the client CA apply from the next request, the certificate from the next connection. */
     public void use(Access next) {
         access = next;
-        SSLContext tls = next.tls();
-        if (server instanceof HttpsServer secure && tls != null) {
-            ((CurrentTls) secure.getHttpsConfigurator()).engines.delegate = tls;
-        }
     }
 
     @Override
@@ -118,21 +107,14 @@ public final class WebServer implements AutoCloseable {
     }
 
     private final class CurrentTls extends HttpsConfigurator {
-        final RotatingTls engines;
-
-        CurrentTls(SSLContext first) {
-            this(new RotatingTls(first));
-        }
-
-        private CurrentTls(RotatingTls engines) {
-            super(engines.asContext());
-            this.engines = engines;
+        CurrentTls() {
+            super(new RotatingTls(() -> requireNonNull(access.tls())).asContext());
         }
 
         /** Wanted and not needed, since a kubelet's probes have no certificate. */
         @Override
         public void configure(HttpsParameters connection) {
-            SSLParameters parameters = engines.delegate.getDefaultSSLParameters();
+            SSLParameters parameters = requireNonNull(access.tls()).getDefaultSSLParameters();
             parameters.setWantClientAuth(access.wantsClientCertificate());
             connection.setSSLParameters(parameters);
         }

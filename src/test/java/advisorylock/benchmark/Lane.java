@@ -65,6 +65,8 @@ final class Lane implements AutoCloseable {
         lastAnswer = answer.text();
         if (start != null) {
             scrapeMillis.add(answer.millis());
+            // Threads that come and go would otherwise not be counted.
+            exporterClock.millis();
             residentMebibytes = Math.max(residentMebibytes, exporterClock.residentMebibytes());
             distinctAnswers.add(lastAnswer
                     .lines()

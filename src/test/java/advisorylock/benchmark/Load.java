@@ -49,6 +49,7 @@ record Load(String name, Engine engine, int members, int rules, int scrapeSecond
                         60,
                         load.size,
                         load.staging)));
+        loads.add(single("busy-holders-10", Engine.POSTGRESQL, 0, Size.SMALL, amongIdleSessions(Load::busyHolders)));
         loads.add(single("sessions-500", Engine.POSTGRESQL, 0, Size.CROWDED, spread(500, 1, 0)));
         loads.add(single("waiters-500", Engine.POSTGRESQL, 0, Size.CROWDED, spread(1, 1, 500)));
         for (Engine engine : List.of(Engine.MYSQL, Engine.MARIADB)) {
@@ -158,6 +159,14 @@ record Load(String name, Engine engine, int members, int rules, int scrapeSecond
                 }
             }
         };
+    }
+
+    /** Holders that run a statement between any two samples, so that nothing about them can be kept. */
+    private static Runnable busyHolders(Server server) {
+        List<Session> holders = IntStream.range(0, 10)
+                .mapToObj(i -> server.session("holder-" + i).lockRange(firstKey(i), 1))
+                .toList();
+        return () -> holders.forEach(holder -> holder.query("SELECT 1"));
     }
 
     private static Runnable relationLocks(Server server) {

@@ -12,7 +12,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,16 +19,8 @@ import java.util.regex.Pattern;
 /** What stays the same for one session on the server. */
 final class ConnectionInfo {
     private static final Pattern VERSION_NUMBER = Pattern.compile("\\d+\\.\\d+\\.\\d+");
-    private static final List<String> VARIABLES = List.of(
-            "version",
-            "hostname",
-            "port",
-            "server_id",
-            "datadir",
-            "basedir",
-            "performance_schema",
-            "innodb_read_only",
-            "aad_auth_only");
+    private static final String VARIABLES =
+            "version hostname port server_id datadir basedir performance_schema innodb_read_only aad_auth_only";
 
     /**
      * The server runs each comment only from that version on, so this is right even where its version text has been
@@ -46,23 +37,22 @@ final class ConnectionInfo {
     private final Engine engine;
     private final boolean mysql8OrLater;
     private final String version;
-    private final String serverId;
     private long ownThread;
 
-    private ConnectionInfo(Map<String, String> variables, ResultSet row, Duration timeout)
+    private ConnectionInfo(Connection connection, Map<String, String> variables, ResultSet row, Duration timeout)
             throws SQLException, SampleFailure {
         this.variables = variables;
         this.timeout = timeout;
         connectionId = row.getLong(1);
-        schema = new PerformanceSchema(row.getString(2));
+        schema = new PerformanceSchema(connection, row.getString(2));
         engine = row.getBoolean(3) ? Engine.MARIADB : Engine.MYSQL;
         mysql8OrLater = row.getBoolean(5);
         Matcher number = VERSION_NUMBER.matcher(variable("version"));
         version = number.lookingAt() ? number.group() : Text.label(variable("version"));
-        serverId = String.join(" ", variable("hostname"), variable("port"), variable("server_id"), variable("datadir"));
+
         if (!row.getBoolean(4)) {
             String oldest = engine == Engine.MARIADB ? "MariaDB 10.5" : "MySQL 5.7";
-            throw new SampleFailure(List.of(ErrorClassifier.unsupported(version, oldest)), null);
+            throw new SampleFailure(ErrorClassifier.unsupported(version, oldest));
         }
     }
 
@@ -72,7 +62,7 @@ final class ConnectionInfo {
         try (Statement statement = connection.createStatement()) {
             ResultSet row = statement.executeQuery(IDENTIFY);
             row.next();
-            return new ConnectionInfo(variables, row, request.timeout());
+            return new ConnectionInfo(connection, variables, row, request.timeout());
         }
     }
 
@@ -96,12 +86,10 @@ final class ConnectionInfo {
         return engine == Engine.MARIADB ? Key.Form.CUT_NAME : Key.Form.FOLDED_NAME;
     }
 
-    String version() {
-        return version;
-    }
-
-    String serverId() {
-        return serverId;
+    Server server(ServerStatus status) {
+        String id =
+                String.join(" ", variable("hostname"), variable("port"), variable("server_id"), variable("datadir"));
+        return new Server(engine, version, hosting(), id, status.boot(), status.writable(), 0, status.maxConnections());
     }
 
     Server.Hosting hosting() {
@@ -134,14 +122,9 @@ final class ConnectionInfo {
     }
 
     /** This connection's id in the Performance Schema, or 0 if that cannot be seen. */
-    long ownThread(Connection connection) throws SQLException {
+    long ownThread() throws SQLException {
         if (ownThread == 0) {
-            schema.select(
-                    connection,
-                    Privilege.THREADS,
-                    "THREAD_ID",
-                    "PROCESSLIST_ID = " + connectionId,
-                    row -> ownThread = row.getLong(1));
+            schema.select(Privilege.THREADS, "PROCESSLIST_ID = " + connectionId, row -> ownThread = row.getLong(1));
         }
         return ownThread;
     }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import advisorylock.lock.Key;
 import advisorylock.lock.Problem;
 import advisorylock.rule.Rules;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -37,8 +36,7 @@ final class HiddenHolders {
     }
 
     @SuppressWarnings("ReferenceEquality") // each reload makes new rules
-    List<Hold> find(Connection connection, ConnectionInfo info, LockScan scan, Rules rules, boolean lostRecords)
-            throws SQLException {
+    List<Hold> find(ConnectionInfo info, LockScan scan, Rules rules, boolean lostRecords) throws SQLException {
         if (scan.isTruncated()) {
             return List.of();
         }
@@ -49,24 +47,18 @@ final class HiddenHolders {
         }
         names.addAll(scan.waitedFor());
         names.removeIf(key -> key.form() != info.nameForm() || !isValidName(key));
-        Set<Hold> found = holdersOf(connection, List.copyOf(scan.withoutHolder(names)));
+        Set<Hold> found = holdersOf(info, List.copyOf(scan.withoutHolder(names)));
 
         Set<Hold> suspects = new HashSet<>(found);
         suspects.removeAll(known);
         found.removeAll(suspects);
         for (int round = 0; round < CONFIRMATIONS && !suspects.isEmpty(); round++) {
             List<Key> keys = suspects.stream().map(Hold::key).toList();
-            Set<String> shown = new HashSet<>();
-            info.schema()
-                    .select(
-                            connection,
-                            Privilege.LOCKS,
-                            "OBJECT_NAME",
-                            "OBJECT_TYPE = 'USER LEVEL LOCK' AND LOCK_STATUS = 'GRANTED' AND OBJECT_NAME IN ("
-                                    + sqlList(keys, "", "") + ")",
-                            row -> shown.add(row.getString(1)));
+            String granted = "OBJECT_TYPE = 'USER LEVEL LOCK' AND LOCK_STATUS = 'GRANTED' AND OBJECT_NAME IN ("
+                    + sqlList(keys, "", "") + ")";
+            List<String> shown = info.schema().list(Privilege.LOCKS, "OBJECT_NAME", granted, row -> row.getString(1));
             suspects.removeIf(hold -> shown.contains(hold.key.name()));
-            suspects.retainAll(holdersOf(connection, keys));
+            suspects.retainAll(holdersOf(info, keys));
         }
         found.addAll(suspects);
         known = found;
@@ -83,11 +75,11 @@ final class HiddenHolders {
                 && name.chars().noneMatch(c -> c == 0 || Character.isSurrogate((char) c));
     }
 
-    private static Set<Hold> holdersOf(Connection connection, List<Key> names) throws SQLException {
+    private static Set<Hold> holdersOf(ConnectionInfo info, List<Key> names) throws SQLException {
         List<Key> keys = names.subList(0, Math.min(names.size(), MAX_NAMES));
         Set<Hold> holds = new LinkedHashSet<>();
         if (!keys.isEmpty()) {
-            PerformanceSchema.query(connection, "SELECT " + sqlList(keys, "IS_USED_LOCK(", ")"), row -> {
+            info.schema().query("SELECT " + sqlList(keys, "IS_USED_LOCK(", ")"), row -> {
                 for (int i = 0; i < keys.size(); i++) {
                     if (row.getLong(i + 1) != 0) {
                         holds.add(new Hold(keys.get(i), row.getLong(i + 1)));

@@ -3,7 +3,6 @@ package advisorylock.source.mysql;
 import advisorylock.lock.Engine;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Server;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,20 +31,15 @@ record Instruments(ConnectionInfo info, List<String> consumersOff) {
     }
 
     /** The reasons why the scan did not even show its own lock. */
-    List<Problem> explainBlindness(Connection connection) throws SQLException {
+    List<Problem> explainBlindness() throws SQLException {
         if (!info.isPerformanceSchemaOn()) {
             List<String> options = new ArrayList<>(List.of("performance_schema=ON", LOCK_OPTION));
             options.addAll(consumerOptions(OFF_BY_DEFAULT_ON_MARIADB));
             return List.of(problem("performance_schema is off, so no lock can be seen", List.of(), options));
         }
         PerformanceSchema schema = info.schema();
-        List<String> instrumentsOff = new ArrayList<>();
-        schema.select(
-                connection,
-                Privilege.INSTRUMENTS,
-                "NAME",
-                "NAME = '" + LOCK_INSTRUMENT + "' AND ENABLED = 'NO'",
-                row -> instrumentsOff.add(row.getString(1)));
+        String isOff = "NAME = '" + LOCK_INSTRUMENT + "' AND ENABLED = 'NO'";
+        List<String> instrumentsOff = schema.list(Privilege.INSTRUMENTS, "NAME", isOff, row -> row.getString(1));
         // A setting that cannot be read is taken to have its default, so that the user need not run check twice.
         boolean offByDefault = !info.isMysql8OrLater();
         boolean likelyOff =

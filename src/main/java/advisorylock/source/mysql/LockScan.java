@@ -23,12 +23,7 @@ record LockScan(Map<Holder, Held> held, Map<Long, Pending> pending, Set<Key> wai
     record Pending(Acquisition request, Mode mode) {}
 
     boolean isTruncated() {
-        for (Held locks : held.values()) {
-            if (locks.omitted > 0) {
-                return true;
-            }
-        }
-        return false;
+        return held.values().stream().anyMatch(locks -> locks.omitted > 0);
     }
 
     /** Those of the keys for which no holder was shown. Unless they are all waited for, this visits every lock. */

@@ -3,7 +3,6 @@ package advisorylock.source.mysql;
 import static java.util.Objects.requireNonNull;
 
 import advisorylock.config.SampleRequest;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,19 +29,19 @@ final class LockScanner {
     private @Nullable SampleRequest latestRequest;
     private int unchangedScans;
 
-    LockScan scan(Connection connection, ConnectionInfo info, SampleRequest request) throws SQLException {
-        long ownThread = info.ownThread(connection);
+    LockScan scan(ConnectionInfo info, SampleRequest request) throws SQLException {
+        long ownThread = info.ownThread();
         LockScan previous = latest;
         if (previous != null
                 && ownThread != 0
                 && isWorthAFingerprint(previous, request)
-                && hasSameFingerprint(connection, info, ownThread)) {
+                && hasSameFingerprint(info, ownThread)) {
             return previous;
         }
-        LockScan scan = readRows(connection, info, ownThread, request);
+        LockScan scan = readRows(info, ownThread, request);
         if (previous == null && scan.isTruncated() && !scan.waitedForAndHeld().equals(scan.waitedFor())) {
             // A key was cut before its waiter's row came. A command that samples once has no next scan to mend that.
-            return readRows(connection, info, ownThread, request);
+            return readRows(info, ownThread, request);
         }
         return scan;
     }
@@ -59,23 +58,18 @@ final class LockScanner {
     }
 
     /** False also if the query does not see its own lock. */
-    private boolean hasSameFingerprint(Connection connection, ConnectionInfo info, long ownThread) throws SQLException {
+    private boolean hasSameFingerprint(ConnectionInfo info, long ownThread) throws SQLException {
         String isCanary = "OWNER_THREAD_ID = " + ownThread;
-        boolean[] same = {false};
-        info.schema()
-                .select(
-                        connection,
-                        Privilege.LOCKS,
-                        "COUNT(*), BIT_OR(" + isCanary + "), BIT_XOR((NOT " + isCanary + ") * "
-                                + Fingerprint.checksumSql(info.engine()) + ")",
-                        condition(ownThread),
-                        row -> same[0] = row.getBoolean(2)
-                                && fingerprint.matches(row.getLong(1) - 1, Long.parseUnsignedLong(row.getString(3))));
-        return same[0];
+        String columns = "COUNT(*), BIT_OR(" + isCanary + "), BIT_XOR((NOT " + isCanary + ") * "
+                + Fingerprint.checksumSql(info.engine()) + ")";
+        PerformanceSchema.RowMapper<Boolean> isSame = row ->
+                row.getBoolean(2) && fingerprint.matches(row.getLong(1) - 1, Long.parseUnsignedLong(row.getString(3)));
+        return info.schema()
+                .list(Privilege.LOCKS, columns, condition(ownThread), isSame)
+                .contains(true);
     }
 
-    private LockScan readRows(Connection connection, ConnectionInfo info, long ownThread, SampleRequest request)
-            throws SQLException {
+    private LockScan readRows(ConnectionInfo info, long ownThread, SampleRequest request) throws SQLException {
         LockScan previous = latest;
         LockScanBuilder builder = new LockScanBuilder(info.nameForm(), request.maxLocks(), fingerprint.rows(), () -> {
             List<String> names = new ArrayList<>(request.rules().exactNames(info.nameForm()));
@@ -84,9 +78,8 @@ final class LockScanner {
             }
             return names;
         });
-        String sql = PerformanceSchema.selectSql(
-                Privilege.LOCKS, LockScanBuilder.columns(info.engine()), condition(ownThread));
-        info.schema().runIfGranted(Privilege.LOCKS, () -> RawRow.stream(connection, sql, builder::add));
+        info.schema().stream(
+                Privilege.LOCKS, LockScanBuilder.columns(info.engine()), condition(ownThread), builder::add);
 
         LockScan scan = builder.build(previous == null ? Map.of() : previous.held());
         boolean unchanged = scan.sawCanary()

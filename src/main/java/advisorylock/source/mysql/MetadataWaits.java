@@ -2,10 +2,8 @@ package advisorylock.source.mysql;
 
 import static advisorylock.source.mysql.PerformanceSchema.text;
 
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +15,8 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the holders that wait for one of the server's own locks, as an ALTER TABLE does, and who is in their way. */
 final class MetadataWaits {
@@ -44,8 +44,7 @@ final class MetadataWaits {
     private MetadataWaits() {}
 
     /** By thread, the waits of these sessions, and in turn those of their blockers. */
-    static Map<Long, Blocked> find(Connection connection, PerformanceSchema schema, List<SessionDetails> holders)
-            throws SQLException {
+    static Map<Long, Blocked> find(PerformanceSchema schema, List<SessionDetails> holders) throws SQLException {
         Set<Long> suspects = new HashSet<>();
         for (SessionDetails holder : holders) {
             if (!holder.isIdle() && holder.recent().waitedAtMostNanos(Long.MAX_VALUE) >= MIN_RUNNING_NANOS) {
@@ -55,7 +54,7 @@ final class MetadataWaits {
         Map<Long, Blocked> waits = new LinkedHashMap<>();
         if (!suspects.isEmpty()) {
             // Only a session's state shows a wait for a MyISAM table or for a flush, and it does not say behind whom.
-            schema.select(connection, Privilege.THREAD_STATES, PerformanceSchema.in("THREAD_ID", suspects), row -> {
+            schema.select(Privilege.THREAD_STATES, PerformanceSchema.in("THREAD_ID", suspects), row -> {
                 if (WAITING_STATE.matcher(text(row, 2)).matches()) {
                     waits.put(row.getLong(1), new Blocked(Long.MAX_VALUE, Set.of()));
                 } else {
@@ -64,29 +63,20 @@ final class MetadataWaits {
             });
         }
         if (!suspects.isEmpty()) {
-            waits.putAll(followQueues(connection, schema, suspects));
+            waits.putAll(followQueues(schema, suspects));
         }
         return waits;
     }
 
-    private static Map<Long, Blocked> followQueues(Connection connection, PerformanceSchema schema, Set<Long> suspects)
-            throws SQLException {
+    private static Map<Long, Blocked> followQueues(PerformanceSchema schema, Set<Long> suspects) throws SQLException {
+        List<Lock> pending = read(schema, false);
         Map<Long, Lock> requests = new HashMap<>();
-        Map<String, List<Lock>> locksByObject = new HashMap<>();
-        for (Lock request : read(connection, schema, false)) {
-            requests.put(request.thread, request);
-            locksByObject
-                    .computeIfAbsent(request.object, object -> new ArrayList<>())
-                    .add(request);
-        }
+        pending.forEach(request -> requests.put(request.thread, request));
         if (Collections.disjoint(requests.keySet(), suspects)) {
             return Map.of();
         }
-        for (Lock granted : read(connection, schema, true)) {
-            locksByObject
-                    .computeIfAbsent(granted.object, object -> new ArrayList<>())
-                    .add(granted);
-        }
+        Map<String, List<Lock>> locksByObject = Stream.concat(pending.stream(), read(schema, true).stream())
+                .collect(Collectors.groupingBy(Lock::object));
         Map<Long, Blocked> waits = new LinkedHashMap<>();
         Queue<Long> toFollow = new ArrayDeque<>(suspects);
         while (!toFollow.isEmpty()) {
@@ -103,20 +93,16 @@ final class MetadataWaits {
         return waits;
     }
 
-    private static List<Lock> read(Connection connection, PerformanceSchema schema, boolean granted)
-            throws SQLException {
-        List<Lock> locks = new ArrayList<>();
-        schema.select(
-                connection,
+    private static List<Lock> read(PerformanceSchema schema, boolean granted) throws SQLException {
+        return schema.list(
                 Privilege.LOCKS,
                 "OBJECT_TYPE, OBJECT_SCHEMA, OBJECT_NAME, LOCK_TYPE, OWNER_THREAD_ID, OWNER_EVENT_ID",
                 "NOT (" + LockScanner.ADVISORY + ") AND LOCK_STATUS = " + (granted ? "'GRANTED'" : "'PENDING'"),
-                row -> locks.add(new Lock(
+                row -> new Lock(
                         String.join("\0", text(row, 1), text(row, 2), text(row, 3)),
                         MetadataLockType.parse(text(row, 4)),
                         row.getLong(5),
                         row.getLong(6),
-                        granted)));
-        return locks;
+                        granted));
     }
 }

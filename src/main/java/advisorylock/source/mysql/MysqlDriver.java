@@ -19,6 +19,11 @@ public final class MysqlDriver implements EngineDriver {
             "Use TLS, or add serverRSAPublicKeyFile=FILE to url. On a network that you trust,"
                     + " allowPublicKeyRetrieval=true in url also works.";
 
+    static {
+        // The driver would start a thread that we do not need. If the system refused it, no login would ever work.
+        System.setProperty("com.mysql.cj.disableAbandonedConnectionCleanup", "true");
+    }
+
     @Override
     public Driver jdbcDriver() throws SQLException {
         return new com.mysql.cj.jdbc.NonRegisteringDriver();
@@ -39,7 +44,7 @@ public final class MysqlDriver implements EngineDriver {
                 switch (endpoint.tlsMode()) {
                     case DISABLE -> "DISABLED";
                     case PREFER -> "PREFERRED";
-                    case REQUIRE, VERIFY_CA, VERIFY_FULL -> "REQUIRED";
+                    default -> "REQUIRED";
                 });
         properties.setProperty("connectionAttributes", "program_name:advisory-lock-exporter");
         properties.setProperty("characterEncoding", "UTF-8");

@@ -8,7 +8,6 @@ import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Refusal;
 import advisorylock.lock.Sample;
-import advisorylock.lock.Server;
 import advisorylock.lock.Session;
 import advisorylock.source.ErrorClassifier;
 import advisorylock.source.LockReader;
@@ -54,15 +53,15 @@ final class MysqlReader implements LockReader {
         ConnectionInfo info = requireNonNull(prepared);
         Instruments instruments = new Instruments(info, status.consumersOff());
 
-        LockScan scan = memory.scanner.scan(connection, info, request);
+        LockScan scan = memory.scanner.scan(info, request);
         if (!scan.sawCanary()) {
             memory.hiddenHolders.checkRulesAgain();
-            throw new SampleFailure(explainBlindness(connection, instruments), restarts.server());
+            throw new SampleFailure(explainBlindness(instruments), restarts.server());
         }
         List<HiddenHolders.Hold> hidden =
-                memory.hiddenHolders.find(connection, info, scan, request.rules(), restarts.hasLostRecords());
-        Activities activities = readActivities(connection, instruments, scan, hidden, request, startedAt);
-        Map<Long, Boolean> stillConnected = readStillConnected(connection, info.schema(), request.watched());
+                memory.hiddenHolders.find(info, scan, request.rules(), restarts.hasLostRecords());
+        Activities activities = readActivities(instruments, scan, hidden, request, startedAt);
+        Map<Long, Boolean> stillConnected = readStillConnected(info.schema(), request.watched());
         long finishedAt = clock.nowNanos();
 
         List<Problem> problems = instruments.explainMissingDetail(memory.sessions.statementsAreTimed());
@@ -92,38 +91,35 @@ final class MysqlReader implements LockReader {
 
     @Override
     public List<String> remarks(Connection connection, Endpoint endpoint, int membersConfigured) throws SQLException {
-        return prepared == null ? List.of() : Remarks.find(connection, prepared, endpoint, membersConfigured);
+        if (prepared == null) {
+            return List.of();
+        }
+        prepared.schema().use(connection);
+        return Remarks.find(prepared, endpoint, membersConfigured);
     }
 
     /** Behind a proxy, or on Aurora, a connection can outlive its session and its server. It is then set up anew. */
     private ServerStatus readStatus(Connection connection, SampleRequest request) throws SQLException, SampleFailure {
         ConnectionInfo info = prepared;
         if (info != null && info.matches(request)) {
-            ServerStatus status = observeServer(connection, info);
+            info.schema().use(connection);
+            ServerStatus status = observeServer(info);
             if (prepared != null) {
                 return status;
             }
         }
         prepared = null;
         info = ConnectionInfo.prepare(connection, request);
-        ServerStatus status = observeServer(connection, info);
+        ServerStatus status = observeServer(info);
         prepared = info;
         return status;
     }
 
-    private ServerStatus observeServer(Connection connection, ConnectionInfo info) throws SQLException {
-        info.schema().retryRequiredPrivileges(connection);
-        ServerStatus status = ServerStatus.read(connection, info);
-        Server server = new Server(
-                info.engine(),
-                info.version(),
-                info.hosting(),
-                info.serverId(),
-                status.boot(),
-                status.writable(),
-                0,
-                status.maxConnections());
-        boolean restarted = restarts.observe(server, status.lostRecords());
+    private ServerStatus observeServer(ConnectionInfo info) throws SQLException {
+        info.schema().retryRequiredPrivileges();
+        ServerStatus status = ServerStatus.read(info);
+
+        boolean restarted = restarts.observe(info.server(status), status.lostRecords());
         if (restarted) {
             memory = new Memory();
         }
@@ -133,15 +129,15 @@ final class MysqlReader implements LockReader {
         return status;
     }
 
-    private List<Problem> explainBlindness(Connection connection, Instruments instruments) throws SQLException {
-        List<Problem> problems = new ArrayList<>(instruments.explainBlindness(connection));
+    private List<Problem> explainBlindness(Instruments instruments) throws SQLException {
+        List<Problem> problems = new ArrayList<>(instruments.explainBlindness());
         if (restarts.hasLostRecords()) {
             problems.add(instruments.outOfRoom());
         }
         instruments.info().schema().missingGrants().ifPresent(problems::add);
         if (problems.isEmpty()) {
             // The table has filled up since its counters were read, or the session was replaced during the sample.
-            observeServer(connection, instruments.info());
+            observeServer(instruments.info());
             problems.add(
                     prepared == null
                             ? ErrorClassifier.connect("the exporter's session was replaced during the sample")
@@ -151,7 +147,6 @@ final class MysqlReader implements LockReader {
     }
 
     private Activities readActivities(
-            Connection connection,
             Instruments instruments,
             LockScan scan,
             List<HiddenHolders.Hold> hidden,
@@ -164,58 +159,46 @@ final class MysqlReader implements LockReader {
         scan.held()
                 .forEach((holder, held) ->
                         newestOrders.merge(holder.thread(), held.locks().newestOrder(), Math::max));
-        List<Long> hiddenIds = new ArrayList<>();
-        hidden.forEach(hold -> hiddenIds.add(hold.connectionId()));
+        List<Long> hiddenIds =
+                hidden.stream().map(HiddenHolders.Hold::connectionId).toList();
         SessionLookup.Found found = memory.sessions.read(
-                connection,
-                instruments,
-                new SessionLookup.Wanted(newestOrders, hiddenIds, request.findRefusals(), false));
+                instruments, new SessionLookup.Wanted(newestOrders, hiddenIds, request.findRefusals(), false));
         Map<Long, SessionDetails> sessions = found.sessions();
         RefusalFinder refusals = new RefusalFinder(
                 info, scan, request.findRefusals() ? found.statements() : Map.of(), clock.nowNanos() - scanStartedAt);
 
         List<SessionDetails> holders = new ArrayList<>(sessions.values());
         holders.removeIf(session -> scan.pending().containsKey(session.thread()));
-        Map<Long, MetadataWaits.Blocked> blocked = MetadataWaits.find(connection, info.schema(), holders);
+        Map<Long, MetadataWaits.Blocked> blocked = MetadataWaits.find(info.schema(), holders);
 
         Map<Long, Long> others = new HashMap<>();
         blocked.values().forEach(wait -> wait.blockers().forEach(thread -> others.put(thread, 0L)));
         others.keySet().removeAll(sessions.keySet());
         refusals.suspects().forEach(thread -> others.put(thread, newestOrders.getOrDefault(thread, 0L)));
+        var wanted = new SessionLookup.Wanted(others, List.of(), false, !blocked.isEmpty());
         Map<Long, SessionDetails> reread = others.isEmpty()
                 ? Map.of()
-                : memory.sessions
-                        .read(
-                                connection,
-                                instruments,
-                                new SessionLookup.Wanted(others, List.of(), false, !blocked.isEmpty()))
-                        .sessions();
+                : memory.sessions.read(instruments, wanted).sessions();
         reread.forEach(sessions::putIfAbsent);
         memory.sessions.forgetAllBut(sessions.keySet());
         if (info.schema().isDenied(Privilege.THREADS)) {
             newestOrders.keySet().forEach(thread -> sessions.putIfAbsent(thread, SessionDetails.hidden(thread)));
         }
         return new Activities(
-                sessions,
-                blocked,
-                refusals.confirm(connection, reread, restarts.hasLostRecords() || !hidden.isEmpty()));
+                sessions, blocked, refusals.confirm(reread, restarts.hasLostRecords() || !hidden.isEmpty()));
     }
 
     /** A server never gives a thread's id to another session. Empty if the account may not read about threads. */
-    private static Map<Long, Boolean> readStillConnected(
-            Connection connection, PerformanceSchema schema, List<Session> watched) throws SQLException {
+    private static Map<Long, Boolean> readStillConnected(PerformanceSchema schema, List<Session> watched)
+            throws SQLException {
         if (watched.isEmpty()) {
             return Map.of();
         }
         Map<Long, Boolean> connected = new HashMap<>();
         watched.forEach(session -> connected.put(session.slot(), false));
-        schema.select(
-                connection,
-                Privilege.THREADS,
-                "THREAD_ID",
-                PerformanceSchema.in("THREAD_ID", connected.keySet())
-                        + " AND PROCESSLIST_COMMAND NOT IN ('Quit', 'Killed')",
-                row -> connected.put(row.getLong(1), true));
+        String condition = PerformanceSchema.in("THREAD_ID", connected.keySet())
+                + " AND PROCESSLIST_COMMAND NOT IN ('Quit', 'Killed')";
+        schema.select(Privilege.THREADS, condition, row -> connected.put(row.getLong(1), true));
         return schema.isDenied(Privilege.THREADS) ? Map.of() : connected;
     }
 }

@@ -13,6 +13,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Runs the queries of one connection, and keeps track of the privileges that its account lacks. */
@@ -24,21 +25,33 @@ final class PerformanceSchema {
         void accept(ResultSet row) throws SQLException;
     }
 
+    /** Makes a value of the current row of a result. */
+    interface RowMapper<T> {
+        T map(ResultSet row) throws SQLException;
+    }
+
     /** A query that needs a privilege. */
     interface Query {
         void run() throws SQLException;
     }
 
     private final String account;
+    private Connection connection;
 
     /** The required privileges count as denied until they have been tried. */
     private final Set<Privilege> denied = EnumSet.allOf(Privilege.class);
 
     /** Takes the value of {@code CURRENT_USER()}. */
-    PerformanceSchema(String currentUser) {
+    PerformanceSchema(Connection connection, String currentUser) {
+        this.connection = connection;
         int at = currentUser.lastIndexOf('@');
         account = quote(currentUser.substring(0, Math.max(0, at))) + "@" + quote(currentUser.substring(at + 1));
         denied.removeIf(privilege -> !privilege.isRequired());
+    }
+
+    /** The pool lends the same connection in a new wrapper each time. */
+    void use(Connection wrapper) {
+        connection = wrapper;
     }
 
     private static String quote(String name) {
@@ -46,21 +59,29 @@ final class PerformanceSchema {
     }
 
     /** Optional ones wait for the next connection, since each denial may be a line in the server's audit log. */
-    void retryRequiredPrivileges(Connection connection) throws SQLException {
+    void retryRequiredPrivileges() throws SQLException {
         for (Privilege privilege : missingPrivileges()) {
             denied.remove(privilege);
-            select(connection, privilege, "1 = 0", row -> {});
+            select(privilege, "1 = 0", row -> {});
         }
     }
 
     /** Reads the columns that the privilege names. Reads nothing if it is denied. */
-    void select(Connection connection, Privilege privilege, String condition, RowHandler handler) throws SQLException {
-        select(connection, privilege, privilege.columns(), condition, handler);
+    void select(Privilege privilege, String condition, RowHandler handler) throws SQLException {
+        runIfGranted(privilege, () -> query(selectSql(privilege, privilege.columns(), condition), handler));
     }
 
-    void select(Connection connection, Privilege privilege, String columns, String condition, RowHandler handler)
-            throws SQLException {
-        runIfGranted(privilege, () -> query(connection, selectSql(privilege, columns, condition), handler));
+    /** Empty if the privilege is denied. */
+    <T> List<T> list(Privilege privilege, String columns, String condition, RowMapper<T> mapper) throws SQLException {
+        List<T> values = new ArrayList<>();
+        runIfGranted(
+                privilege, () -> query(selectSql(privilege, columns, condition), row -> values.add(mapper.map(row))));
+        return values;
+    }
+
+    /** For a result that is too large to be in memory as a whole. */
+    void stream(Privilege privilege, String columns, String condition, Consumer<RawRow> handler) throws SQLException {
+        runIfGranted(privilege, () -> RawRow.stream(connection, selectSql(privilege, columns, condition), handler));
     }
 
     /** False if the privilege is denied. */
@@ -80,8 +101,12 @@ final class PerformanceSchema {
         }
     }
 
-    static String selectSql(Privilege privilege, String columns, String condition) {
+    private static String selectSql(Privilege privilege, String columns, String condition) {
         return "SELECT " + columns + " FROM performance_schema." + privilege.table() + " WHERE " + condition;
+    }
+
+    void query(String sql, RowHandler handler) throws SQLException {
+        query(connection, sql, handler);
     }
 
     static void query(Connection connection, String sql, RowHandler handler) throws SQLException {
@@ -100,10 +125,9 @@ final class PerformanceSchema {
     }
 
     static String in(String column, Collection<Long> ids) {
-        StringBuilder condition = new StringBuilder(column).append(" IN (");
-        ids.forEach(id -> condition.append(id.longValue()).append(','));
-        condition.setCharAt(condition.length() - 1, ')');
-        return ids.isEmpty() ? "FALSE" : condition.toString();
+        return ids.isEmpty()
+                ? "FALSE"
+                : ids.stream().map(String::valueOf).collect(Collectors.joining(",", column + " IN (", ")"));
     }
 
     boolean isDenied(Privilege privilege) {
@@ -111,9 +135,7 @@ final class PerformanceSchema {
     }
 
     private List<Privilege> missingPrivileges() {
-        List<Privilege> missing = new ArrayList<>(denied);
-        missing.removeIf(privilege -> !privilege.isRequired());
-        return missing;
+        return denied.stream().filter(Privilege::isRequired).toList();
     }
 
     Optional<Problem> missingGrants() {

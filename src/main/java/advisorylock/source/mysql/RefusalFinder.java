@@ -10,7 +10,6 @@ import advisorylock.lock.Refusal;
 import advisorylock.lock.SqlText;
 import advisorylock.lock.TryLockCall;
 import advisorylock.rule.MysqlNames;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -73,10 +72,9 @@ final class RefusalFinder {
      * The second reading must show the same statement, since the first may have caught a row while it was overwritten.
      * Where the scan may have missed locks, a refusal stands only if another session is shown with its key.
      */
-    List<Refusal> confirm(Connection connection, Map<Long, SessionDetails> reread, boolean locksMayBeMissing)
-            throws SQLException {
+    List<Refusal> confirm(Map<Long, SessionDetails> reread, boolean locksMayBeMissing) throws SQLException {
         calls.entrySet().removeIf(call -> !isStillLatest(call.getValue(), reread.get(call.getKey())));
-        Map<Long, SqlText> texts = readTexts(connection);
+        Map<Long, SqlText> texts = readTexts();
         List<Refusal> refusals = new ArrayList<>();
         calls.forEach((thread, statement) -> {
             Optional<TryLockCall> call = TryLockCall.parse(texts.getOrDefault(thread, statement.digest()));
@@ -109,7 +107,7 @@ final class RefusalFinder {
     }
 
     /** By thread, the calls with their literals. Empty without the optional privilege. */
-    private Map<Long, SqlText> readTexts(Connection connection) throws SQLException {
+    private Map<Long, SqlText> readTexts() throws SQLException {
         Map<Long, SqlText> texts = new HashMap<>();
         if (calls.isEmpty()) {
             return texts;
@@ -119,7 +117,7 @@ final class RefusalFinder {
         String sameCalls = calls.entrySet().stream()
                 .map(call -> "(" + call.getKey() + ", " + call.getValue().event() + ")")
                 .collect(Collectors.joining(", ", "(THREAD_ID, EVENT_ID) IN (", ")"));
-        info.schema().select(connection, Privilege.STATEMENT_TEXT, sameCalls, row -> {
+        info.schema().select(Privilege.STATEMENT_TEXT, sameCalls, row -> {
             unchanged.add(row.getLong(1));
             if (row.getString(3) != null) {
                 texts.put(row.getLong(1), new SqlText(row.getString(3), info.engine()));

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import advisorylock.lock.Acquisition;
 import advisorylock.lock.Evidence;
+import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
+import advisorylock.lock.PackedList;
 import advisorylock.lock.Session;
 import advisorylock.lock.SessionLocks;
 import advisorylock.lock.Wait;
@@ -14,20 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the locks and the waits of a sample to their sessions. A session that has disconnected is left out. */
-final class SampleBuilder {
-    private final LockScan scan;
-    private final Map<Long, SessionDetails> sessions;
-    private final Map<Long, MetadataWaits.Blocked> blocked;
-
-    SampleBuilder(LockScan scan, Map<Long, SessionDetails> sessions, Map<Long, MetadataWaits.Blocked> blocked) {
-        this.scan = scan;
-        this.sessions = sessions;
-        this.blocked = blocked;
-    }
+record SampleBuilder(LockScan scan, Map<Long, SessionDetails> sessions, Map<Long, MetadataWaits.Blocked> blocked) {
 
     List<SessionLocks> held(List<HiddenHolders.Hold> hidden, long uptimeAtMostNanos) {
         Map<Holder, List<Acquisition>> locks = new LinkedHashMap<>();
@@ -38,14 +30,8 @@ final class SampleBuilder {
                     .map(hold -> new Acquisition(hold.key()))
                     .toList();
             if (!unrecorded.isEmpty()) {
-                locks.merge(
-                        new Holder(
-                                session.thread(),
-                                Mode.EXCLUSIVE,
-                                unrecorded.get(0).key().form()),
-                        unrecorded,
-                        (shown, more) ->
-                                Stream.concat(shown.stream(), more.stream()).toList());
+                Key.Form form = unrecorded.get(0).key().form();
+                locks.merge(new Holder(session.thread(), Mode.EXCLUSIVE, form), unrecorded, PackedList::concat);
             }
         }
         List<SessionLocks> all = new ArrayList<>(locks.size());

@@ -2,10 +2,8 @@ package advisorylock.source.mysql;
 
 import advisorylock.lock.Engine;
 import advisorylock.lock.Server;
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -29,11 +27,14 @@ record ServerStatus(
     private static final String CONSUMERS_OFF =
             "(SELECT GROUP_CONCAT(NAME) FROM performance_schema.setup_consumers WHERE ENABLED = 'NO')";
 
-    static ServerStatus read(Connection connection, ConnectionInfo info) throws SQLException {
-        List<ServerStatus> status = new ArrayList<>();
-        boolean granted = info.schema()
-                .runIfGranted(Privilege.CONSUMERS, () -> status.add(query(connection, sql(info, CONSUMERS_OFF))));
-        return granted ? status.get(0) : query(connection, sql(info, "NULL"));
+    static ServerStatus read(ConnectionInfo info) throws SQLException {
+        List<ServerStatus> rows = new ArrayList<>();
+        PerformanceSchema schema = info.schema();
+        PerformanceSchema.RowHandler add = row -> rows.add(of(row));
+        if (!schema.runIfGranted(Privilege.CONSUMERS, () -> schema.query(sql(info, CONSUMERS_OFF), add))) {
+            schema.query(sql(info, "NULL"), add);
+        }
+        return rows.get(0);
     }
 
     /**
@@ -42,43 +43,32 @@ record ServerStatus(
      */
     private static String sql(ConnectionInfo info, String consumersOff) {
         // An Aurora reader has innodb_read_only on, and read_only off.
-        return "SELECT VARIABLE_NAME, VARIABLE_VALUE, UNIX_TIMESTAMP(), UNIX_TIMESTAMP(SYSDATE(6)) * 1000000,"
+        return "SELECT MAX(IF(VARIABLE_NAME = 'Uptime', VARIABLE_VALUE, NULL)), MAX(VARIABLE_NAME <> 'Uptime' AND VARIABLE_VALUE <> '0'),"
+                + " UNIX_TIMESTAMP(), UNIX_TIMESTAMP(SYSDATE(6)) * 1000000,"
                 + " CONNECTION_ID(), @@global.max_connections, CONCAT(@@global.read_only) IN ('0', 'OFF')"
                 + (info.hasInnodb() ? " AND NOT @@global.innodb_read_only, " : ", ")
                 + consumersOff
                 + (info.engine() == Engine.MARIADB ? " FROM information_schema" : " FROM performance_schema")
                 + ".global_status WHERE VARIABLE_NAME IN"
                 + " ('Uptime', 'Performance_schema_metadata_lock_lost', 'Performance_schema_thread_instances_lost')"
-                + " LIMIT 3";
+                + " LIMIT 1";
     }
 
-    private static ServerStatus query(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            ResultSet row = statement.executeQuery(sql);
-            String uptime = null;
-            boolean lostRecords = false;
-            while (row.next()) {
-                if (row.getString(1).equalsIgnoreCase("Uptime")) {
-                    uptime = row.getString(2);
-                } else {
-                    lostRecords |= !row.getString(2).equals("0");
-                }
-                if (row.isLast() && uptime != null) {
-                    long clockMicros = row.getLong(4);
-                    // If the clock is set back past the server's start, the uptime is negative but printed unsigned.
-                    return new ServerStatus(
-                            row.getLong(5),
-                            boot(Long.parseUnsignedLong(uptime), row.getLong(3), clockMicros / MICROS_PER_SECOND),
-                            clockMicros,
-                            row.getBoolean(7),
-                            row.getLong(6),
-                            lostRecords,
-                            List.of(PerformanceSchema.text(row, 8).split(",")));
-                }
-            }
+    private static ServerStatus of(ResultSet row) throws SQLException {
+        String uptime = row.getString(1);
+        if (uptime == null) {
             throw new SQLException("the server does not report its uptime");
         }
+        long clockMicros = row.getLong(4);
+        // If the clock is set back past the server's start, the uptime is negative but printed unsigned.
+        return new ServerStatus(
+                row.getLong(5),
+                boot(Long.parseUnsignedLong(uptime), row.getLong(3), clockMicros / MICROS_PER_SECOND),
+                clockMicros,
+                row.getBoolean(7),
+                row.getLong(6),
+                row.getBoolean(2),
+                List.of(PerformanceSchema.text(row, 8).split(",")));
     }
 
     /** The uptime is a difference of whole seconds, and was computed between these two readings of the clock. */

@@ -3,12 +3,13 @@ package advisorylock.source.mysql;
 import static advisorylock.source.mysql.PerformanceSchema.in;
 import static advisorylock.source.mysql.PerformanceSchema.text;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import advisorylock.lock.Activity;
 import advisorylock.lock.Evidence;
 import advisorylock.lock.Identity;
 import advisorylock.lock.SqlText;
-import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,13 +36,16 @@ final class SessionLookup {
     record Found(Map<Long, SessionDetails> sessions, Map<Long, List<RecentStatements.Statement>> statements) {}
 
     private record ThreadRow(
-            long connectionId,
-            String user,
-            String host,
-            String database,
-            String command,
-            long commandSeconds,
-            boolean instrumented) {}
+            long connectionId, Identity who, String command, long commandSeconds, boolean instrumented) {
+        static ThreadRow of(ResultSet row) throws SQLException {
+            return new ThreadRow(
+                    row.getLong(2),
+                    new Identity(text(row, 5), text(row, 3), "", text(row, 4)),
+                    text(row, 6),
+                    row.getLong(7),
+                    text(row, 8).equals("YES"));
+        }
+    }
 
     /** What is kept of a session until the next sample. */
     private record Known(SessionDetails details, long newestOrder, boolean ageIsProved, boolean applicationIsRead) {}
@@ -58,25 +62,24 @@ final class SessionLookup {
         known.keySet().retainAll(threads);
     }
 
-    Found read(Connection connection, Instruments instruments, Wanted wanted) throws SQLException {
+    Found read(Instruments instruments, Wanted wanted) throws SQLException {
         ConnectionInfo info = instruments.info();
         PerformanceSchema schema = info.schema();
-        Map<Long, ThreadRow> threads = readThreads(connection, schema, wanted);
-        Map<Long, String> applications = readApplications(connection, schema, threads);
+        Map<Long, ThreadRow> threads = readThreads(schema, wanted);
+        Map<Long, String> applications = readApplications(schema, threads);
 
-        long ownThread = info.ownThread(connection);
+        long ownThread = info.ownThread();
         StatementRows rows = new StatementRows(info.engine(), ownThread);
         // With nobody to ask about, the only question is whether timing works, and a yes is not asked for again.
         if (instruments.recordsStatements() && (!threads.isEmpty() || wanted.findTryLocks || !statementsAreTimed)) {
             List<Long> changed = new ArrayList<>(threads.keySet());
             changed.removeIf(thread -> !needsHistory(thread, wanted));
             if (!changed.isEmpty()) {
-                schema.select(connection, Privilege.PAST_STATEMENTS, in("THREAD_ID", changed), rows::add);
+                schema.select(Privilege.PAST_STATEMENTS, in("THREAD_ID", changed), rows::add);
             }
             List<Long> current = new ArrayList<>(threads.keySet());
             current.add(ownThread);
             schema.select(
-                    connection,
                     Privilege.CURRENT_STATEMENTS,
                     in("THREAD_ID", current) + (wanted.findTryLocks ? " OR " + FINISHED_GET_LOCK : ""),
                     rows::add);
@@ -90,7 +93,7 @@ final class SessionLookup {
                         row.instrumented ? statements.getOrDefault(thread, List.of()) : List.of(),
                         row.commandSeconds)));
         Map<Long, Long> transactionAges =
-                instruments.recordsTransactions() ? readTransactionAges(connection, schema, recent) : Map.of();
+                instruments.recordsTransactions() ? readTransactionAges(schema, recent) : Map.of();
 
         Map<Long, SessionDetails> sessions = new HashMap<>();
         threads.forEach((thread, row) -> {
@@ -103,7 +106,7 @@ final class SessionLookup {
             SessionDetails details = new SessionDetails(
                     thread,
                     row.connectionId,
-                    new Identity(row.database, row.user, application, row.host),
+                    new Identity(row.who.database(), row.who.user(), application, row.who.client()),
                     row.command,
                     transactionAges.getOrDefault(thread, Activity.NO_TRANSACTION_AGE),
                     digest.isEmpty() && before != null && latest.latestEvent() != 0 ? before.details.digest() : digest,
@@ -130,31 +133,20 @@ final class SessionLookup {
                 : newestOrder != 0 && (before.newestOrder != newestOrder || !before.ageIsProved);
     }
 
-    private static Map<Long, ThreadRow> readThreads(Connection connection, PerformanceSchema schema, Wanted wanted)
-            throws SQLException {
+    private static Map<Long, ThreadRow> readThreads(PerformanceSchema schema, Wanted wanted) throws SQLException {
         Map<Long, ThreadRow> threads = new HashMap<>();
         if (!wanted.newestOrders.isEmpty() || !wanted.connectionIds.isEmpty()) {
             schema.select(
-                    connection,
                     Privilege.THREADS,
                     in("THREAD_ID", wanted.newestOrders.keySet()) + " OR " + in("PROCESSLIST_ID", wanted.connectionIds),
-                    row -> threads.put(
-                            row.getLong(1),
-                            new ThreadRow(
-                                    row.getLong(2),
-                                    text(row, 3),
-                                    text(row, 4),
-                                    text(row, 5),
-                                    text(row, 6),
-                                    row.getLong(7),
-                                    text(row, 8).equals("YES"))));
+                    row -> threads.put(row.getLong(1), ThreadRow.of(row)));
         }
         return threads;
     }
 
     /** By connection id, for the sessions that are new. */
-    private Map<Long, String> readApplications(
-            Connection connection, PerformanceSchema schema, Map<Long, ThreadRow> threads) throws SQLException {
+    private Map<Long, String> readApplications(PerformanceSchema schema, Map<Long, ThreadRow> threads)
+            throws SQLException {
         List<Long> unread = new ArrayList<>();
         threads.forEach((thread, row) -> {
             Known before = known.get(thread);
@@ -164,19 +156,19 @@ final class SessionLookup {
         });
         Map<Long, String> applications = new HashMap<>();
         if (!unread.isEmpty()) {
+            String condition = "ATTR_NAME = 'program_name' AND " + in("PROCESSLIST_ID", unread);
             schema.select(
-                    connection,
                     Privilege.ATTRIBUTES,
-                    "PROCESSLIST_ID, ATTR_VALUE",
-                    "ATTR_NAME = 'program_name' AND " + in("PROCESSLIST_ID", unread),
-                    row -> applications.put(row.getLong(1), text(row, 2)));
+                    condition,
+                    row -> applications.put(
+                            row.getLong("PROCESSLIST_ID"), requireNonNullElse(row.getString("ATTR_VALUE"), "")));
         }
         return applications;
     }
 
     /** By thread. A session that was idle outside a transaction, and has run nothing since, is not asked about. */
-    private Map<Long, Long> readTransactionAges(
-            Connection connection, PerformanceSchema schema, Map<Long, RecentStatements> recent) throws SQLException {
+    private Map<Long, Long> readTransactionAges(PerformanceSchema schema, Map<Long, RecentStatements> recent)
+            throws SQLException {
         List<Long> threads = new ArrayList<>();
         recent.forEach((thread, latest) -> {
             Known before = known.get(thread);
@@ -189,15 +181,11 @@ final class SessionLookup {
         });
         Map<Long, Long> ages = new HashMap<>();
         if (!threads.isEmpty()) {
-            schema.select(
-                    connection,
-                    Privilege.TRANSACTIONS,
-                    "STATE = 'ACTIVE' AND TIMER_WAIT IS NOT NULL AND " + in("THREAD_ID", threads),
-                    row -> {
-                        long thread = row.getLong(1);
-                        EventTimer.nanosBetween(0, EventTimer.parse(row.getString(3)))
-                                .ifPresent(age -> ages.put(thread, age));
-                    });
+            String condition = "STATE = 'ACTIVE' AND TIMER_WAIT IS NOT NULL AND " + in("THREAD_ID", threads);
+            schema.select(Privilege.TRANSACTIONS, condition, row -> {
+                long thread = row.getLong(1);
+                EventTimer.nanosBetween(0, EventTimer.parse(row.getString(3))).ifPresent(age -> ages.put(thread, age));
+            });
         }
         return ages;
     }

@@ -4,9 +4,7 @@ import advisorylock.config.SampleRequest;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Overrides the defaults that a session inherits from global variables and from {@code init_connect}. */
@@ -17,9 +15,8 @@ final class SessionSettings {
 
     private SessionSettings() {}
 
-    /** Returns the session's values of the wanted variables, without those that the server lacks. */
-    static Map<String, String> apply(Connection connection, SampleRequest request, List<String> wanted)
-            throws SQLException {
+    /** Returns the session's values of the variables, whose names have spaces between them, as far as it has them. */
+    static Map<String, String> apply(Connection connection, SampleRequest request, String wanted) throws SQLException {
         long timeoutMillis = request.serverTimeoutMillis();
         long timeoutSeconds = timeoutMillis / 1000 + 1;
         try (Statement statement = connection.createStatement()) {
@@ -36,32 +33,23 @@ final class SessionSettings {
             // In a transaction that init_connect began, our lock on metadata_locks would outlast its query.
             statement.execute("COMMIT AND NO CHAIN NO RELEASE");
 
-            Map<String, String> variables = readVariables(connection, wanted);
-            List<String> assignments = new ArrayList<>();
+            Map<String, String> variables = new HashMap<>();
+            String names = (wanted + " wsrep_sync_wait secure_timestamp").replace(" ", "', '");
+            PerformanceSchema.query(
+                    connection,
+                    "SHOW VARIABLES WHERE Variable_name IN ('" + names + "')",
+                    row -> variables.put(row.getString(1), PerformanceSchema.text(row, 2)));
+
             // On Galera, each query would otherwise wait for replication to catch up.
             if (variables.containsKey("wsrep_sync_wait")) {
-                assignments.add("wsrep_sync_wait = 0");
+                statement.execute("SET wsrep_sync_wait = 0");
             }
             // Where MariaDB forbids us to set the session's clock, init_connect cannot have stopped it either.
             if (variables.getOrDefault("secure_timestamp", "NO").equals("NO")) {
-                assignments.add("timestamp = DEFAULT");
+                statement.execute("SET timestamp = DEFAULT");
             }
-            if (!assignments.isEmpty()) {
-                statement.execute("SET " + String.join(", ", assignments));
-            }
+
             return variables;
         }
-    }
-
-    private static Map<String, String> readVariables(Connection connection, List<String> wanted) throws SQLException {
-        List<String> names = new ArrayList<>(wanted);
-        names.add("wsrep_sync_wait");
-        names.add("secure_timestamp");
-        Map<String, String> variables = new HashMap<>();
-        PerformanceSchema.query(
-                connection,
-                "SHOW VARIABLES WHERE Variable_name IN ('" + String.join("', '", names) + "')",
-                row -> variables.put(row.getString(1), PerformanceSchema.text(row, 2)));
-        return variables;
     }
 }

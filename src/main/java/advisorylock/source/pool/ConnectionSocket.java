@@ -109,15 +109,16 @@ public final class ConnectionSocket {
         }
     }
 
-    String describeTls() {
+    public String describeTls() {
         return encrypted ? tls.describe() : "no TLS";
     }
 
-    boolean failedInTlsLogin() {
+    /** Whether the login began TLS, and did not get through. */
+    public boolean failedInTlsLogin() {
         return encrypted && loginFailed;
     }
 
-    long ageNanos() {
+    public long ageNanos() {
         return loginDeadline.clock().nowNanos() - openedAtNanos;
     }
 

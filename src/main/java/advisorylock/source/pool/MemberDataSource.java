@@ -6,6 +6,7 @@ import advisorylock.config.Endpoint;
 import advisorylock.config.Secret;
 import advisorylock.lock.Problem.Reason;
 import java.io.PrintWriter;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,6 +14,8 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.logging.Logger;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -25,38 +28,19 @@ class MemberDataSource implements DataSource {
     private static final String RSA_KEY_FILE = "serverRSAPublicKeyFile";
 
     /** HikariCP works around MySQL's bug 75615 only for a data source with "Mysql" in its class name. */
-    static final class ForMysql extends MemberDataSource {
-        ForMysql(JdbcSettings jdbc, PasswordSource passwords, DnsWatcher dns, ScheduledExecutorService timer) {
+    static final class WithMysqlFix extends MemberDataSource {
+        WithMysqlFix(JdbcSettings jdbc, PasswordSource passwords, HostLookup dns, ScheduledExecutorService timer) {
             super(jdbc, passwords, dns, timer);
         }
     }
 
     /** One sample's permission to log in, and what came of it. */
-    private static final class Attempt {
-        final Endpoint endpoint;
-        final Deadline deadline;
-        volatile boolean used;
-        volatile @Nullable Throwable failure;
-
-        Attempt(Endpoint endpoint, Deadline deadline) {
-            this.endpoint = endpoint;
-            this.deadline = deadline;
-        }
-
-        void throwIfFailed() throws SQLException {
-            if (failure instanceof SQLException e) {
-                throw e;
-            } else if (failure instanceof RuntimeException e) {
-                throw e;
-            } else if (failure instanceof Error e) {
-                throw e;
-            }
-        }
-    }
+    private record Attempt(
+            Endpoint endpoint, Deadline deadline, AtomicBoolean used, AtomicReference<Throwable> failure) {}
 
     private final JdbcSettings jdbc;
     private final PasswordSource passwords;
-    private final DnsWatcher dns;
+    private final HostLookup dns;
     private final ScheduledExecutorService timer;
     private final AbandonedSockets abandoned = new AbandonedSockets();
     private volatile @Nullable Attempt attempt;
@@ -65,7 +49,7 @@ class MemberDataSource implements DataSource {
     private volatile boolean loggingIn;
     private volatile boolean closed;
 
-    MemberDataSource(JdbcSettings jdbc, PasswordSource passwords, DnsWatcher dns, ScheduledExecutorService timer) {
+    MemberDataSource(JdbcSettings jdbc, PasswordSource passwords, HostLookup dns, ScheduledExecutorService timer) {
         this.jdbc = jdbc;
         this.passwords = passwords;
         this.dns = dns;
@@ -73,30 +57,35 @@ class MemberDataSource implements DataSource {
     }
 
     void allowOneLogin(Endpoint endpoint, Deadline deadline) {
-        abandoned.releaseIf(given -> !given.isServerStuck() || dns.hasMovedFrom(given.getInetAddress()));
-        attempt = new Attempt(endpoint, deadline);
+        long now = deadline.clock().nowNanos();
+        abandoned.releaseIf(given -> !given.isServerStuck() || dns.hasMovedFrom(given.getInetAddress(), now));
+        attempt = new Attempt(endpoint, deadline, new AtomicBoolean(), new AtomicReference<>());
     }
 
     /** The pool logs in on a thread of its own, and does not tell its borrower when that fails. */
     void throwIfLoginFailed() throws SQLException {
-        Attempt current = attempt;
-        if (current != null) {
-            current.throwIfFailed();
+        Throwable failure = requireNonNull(attempt).failure.get();
+        if (failure instanceof SQLException e) {
+            throw e;
+        } else if (failure instanceof RuntimeException e) {
+            throw e;
+        } else if (failure instanceof Error e) {
+            throw e;
         }
     }
 
     @Override
     public Connection getConnection() throws SQLException {
         Attempt current = requireNonNull(attempt);
-        current.throwIfFailed();
+        throwIfLoginFailed();
         try {
-            if (current.used) {
+            if (current.used.getAndSet(true)) {
                 throw new SQLException("the server closed the connection right after the login", "08006");
             }
-            current.used = true;
+
             return logIn(current.endpoint, current.deadline);
         } catch (SQLException | RuntimeException | Error e) {
-            current.failure = e;
+            current.failure.set(e);
             throw e;
         }
     }
@@ -110,7 +99,7 @@ class MemberDataSource implements DataSource {
             abandoned.requireRoomForLogin();
             Properties properties = properties(endpoint, deadline);
             ConnectionSocket next = new ConnectionSocket(new ClientTls(endpoint), deadline, timer, abandoned);
-            dns.awaitAddress(deadline);
+            dns.requireAddress(deadline);
             socket = next;
             if (closed) {
                 next.abort();
@@ -146,6 +135,15 @@ class MemberDataSource implements DataSource {
     /** The socket of the latest login, which may be closed by now. */
     Optional<ConnectionSocket> socket() {
         return Optional.ofNullable(socket);
+    }
+
+    /** The same, if it is still connected to where the host name leads. */
+    Optional<ConnectionSocket> usableSocket(Deadline deadline) {
+        return socket().filter(kept -> {
+            InetAddress address = kept.remoteAddress();
+            return address != null
+                    && !dns.hasMovedFrom(address, deadline.clock().nowNanos());
+        });
     }
 
     boolean isLoggingIn() {

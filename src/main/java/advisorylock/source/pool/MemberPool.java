@@ -1,14 +1,12 @@
 package advisorylock.source.pool;
 
 import advisorylock.config.Endpoint;
-import advisorylock.lock.Clock;
-import advisorylock.lock.Engine;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.pool.HikariPool;
-import java.net.InetAddress;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -36,7 +34,7 @@ public final class MemberPool {
     }
 
     private final ScheduledExecutorService timer;
-    private final DnsWatcher dns;
+
     private final MemberDataSource dataSource;
     private Endpoint endpoint;
     private @Nullable ConnectionSocket lastBorrowed;
@@ -55,15 +53,12 @@ public final class MemberPool {
             Endpoint endpoint,
             JdbcSettings jdbc,
             PasswordSource passwords,
-            Clock clock,
             ScheduledExecutorService timer,
             Executor lookups) {
         this.endpoint = endpoint;
         this.timer = timer;
-        dns = new DnsWatcher(endpoint.address().host(), clock, lookups);
-        dataSource = endpoint.engine() == Engine.POSTGRESQL
-                ? new MemberDataSource(jdbc, passwords, dns, timer)
-                : new MemberDataSource.ForMysql(jdbc, passwords, dns, timer);
+        dataSource = new MemberDataSource.WithMysqlFix(
+                jdbc, passwords, new HostLookup(endpoint.address().host(), lookups), timer);
     }
 
     /** Logs in at most once. Whatever is done with the connection also ends by the deadline. */
@@ -71,14 +66,10 @@ public final class MemberPool {
         borrowing = true;
         try {
             dataSource.allowOneLogin(endpoint, deadline);
-            ConnectionSocket kept = dataSource.socket().orElse(null);
-            InetAddress address = kept == null ? null : kept.remoteAddress();
-            if (kept == null || address == null || dns.hasMovedFrom(address)) {
-                disconnect();
-            } else {
-                // The pool pings the connection. Half the time is left to replace one that a firewall has forgotten.
-                kept.setPingDeadline(deadline.halfway());
-            }
+            // The pool pings the connection. Half the time is left to replace one that a firewall has forgotten.
+            dataSource
+                    .usableSocket(deadline)
+                    .ifPresentOrElse(kept -> kept.setPingDeadline(deadline.halfway()), this::disconnect);
             Connection connection = awaitConnection(deadline);
             ConnectionSocket socket = dataSource.socket().orElseThrow();
             socket.setQueryDeadline(deadline);
@@ -145,17 +136,9 @@ public final class MemberPool {
         }
     }
 
-    public long connectionAgeNanos() {
-        return dataSource.socket().map(ConnectionSocket::ageNanos).orElse(0L);
-    }
-
-    public String describeTls() {
-        return dataSource.socket().map(ConnectionSocket::describeTls).orElse("not connected");
-    }
-
-    /** Whether the latest login began TLS, and did not get through. */
-    public boolean failedInTlsLogin() {
-        return dataSource.socket().filter(ConnectionSocket::failedInTlsLogin).isPresent();
+    /** The socket of the latest login, which may be closed by now. */
+    public Optional<ConnectionSocket> socket() {
+        return dataSource.socket();
     }
 
     /** Removes the password from a driver's or a server's message. */

@@ -1,5 +1,7 @@
 package advisorylock.source.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import advisorylock.lock.Evidence;
 import advisorylock.source.postgres.LockRows.Held;
 import advisorylock.source.postgres.LockRows.Waiting;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * the lock manager for a moment, so brief waits are not asked about, nor very many.
  */
 final class BlockerTracer {
+    private static final String BLOCKERS = "SELECT pid, unnest(pg_blocking_pids(pid::int4)) FROM unnest(?::int8[]) pid";
     private static final long SHORTEST_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final int MAX_CALLS = 64;
     private static final int MAX_CALLS_FOR_CHAINS = 48;
@@ -45,10 +49,7 @@ final class BlockerTracer {
         for (int step = 0; step < MAX_CHAIN_STEPS; step++) {
             // Each step leaves calls for the next.
             int limit = MAX_CALLS_FOR_CHAINS * (MAX_CHAIN_STEPS + step + 1) / (2 * MAX_CHAIN_STEPS);
-            ends = ask(
-                    queries,
-                    waits.stream().map(Waiting::pid).filter(ends::contains).toList(),
-                    limit);
+            ends = ask(queries, waits.stream().map(Waiting::pid).filter(ends::contains), limit);
         }
         List<Long> longest = new ArrayList<>();
         for (Waiting wait : waits) {
@@ -56,27 +57,22 @@ final class BlockerTracer {
                 longest.add(wait.pid());
             }
         }
-        ask(queries, longest, MAX_CALLS);
+        ask(queries, longest.stream(), MAX_CALLS);
     }
 
     /** Returns the blockers that were found. The limit counts earlier calls too. */
-    private Set<Long> ask(Queries queries, List<Long> pids, int limit) throws SQLException {
-        List<Long> asked = pids.stream()
-                .filter(pid -> !blockersByPid.containsKey(pid))
+    private Set<Long> ask(Queries queries, Stream<Long> pids, int limit) throws SQLException {
+        List<Long> asked = pids.filter(pid -> !blockersByPid.containsKey(pid))
                 .limit(limit - blockersByPid.size())
                 .toList();
         Set<Long> found = new HashSet<>();
         if (!asked.isEmpty()) {
             asked.forEach(pid -> blockersByPid.put(pid, new HashSet<>()));
-            queries.forEachRow(
-                    "SELECT pid, unnest(pg_blocking_pids(pid::int4)) FROM unnest(?::int8[]) pid",
-                    row -> {
-                        found.add(row.getLong(2));
-                        blockersByPid
-                                .computeIfAbsent(row.getLong(1), pid -> new HashSet<>())
-                                .add(row.getLong(2));
-                    },
-                    (Object) Queries.array(asked));
+            Queries.RowReader addBlocker = row -> {
+                found.add(row.getLong(2));
+                requireNonNull(blockersByPid.get(row.getLong(1))).add(row.getLong(2));
+            };
+            queries.forEachRow(BLOCKERS, addBlocker, (Object) Queries.array(asked));
         }
         return found;
     }

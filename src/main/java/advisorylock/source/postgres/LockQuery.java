@@ -8,11 +8,6 @@ import java.util.Map;
 
 /** The sampling query, for one connection. It takes no lock on a shared catalogue, so a full lock table spares it. */
 final class LockQuery {
-    private static final String SERVER = """
-            SELECT timestamptz_send(clock_timestamp()), timestamptz_send(pg_postmaster_start_time()), pg_is_in_recovery(),
-                   current_setting('max_locks_per_transaction')::int8, current_setting('max_connections')::int8,
-                   current_setting('max_prepared_transactions')::int8, current_setting('track_activity_query_size');
-            """;
 
     /**
      * One row for each owner, key space and mode. The server's cost is in what is done for each lock, so the grouping
@@ -57,7 +52,7 @@ final class LockQuery {
      */
     private static final String LOCKS = """
             SELECT pid, size, space_and_mode, detail, transaction, timestamptz_send(wait_start), checksum, fingerprint,
-                   CASE WHEN (fingerprint = ANY (?)) IS NOT TRUE THEN array_send(kept) END, database{no_activity}
+                   CASE WHEN (fingerprint = ANY (?)) IS NOT TRUE THEN array_send(kept) END, database
             FROM (SELECT *, CASE WHEN cardinality(kept) >= 100 THEN hash_array_extended(kept, checksum) END AS fingerprint
                   FROM (SELECT pid, space_and_mode, detail, transaction, wait_start, database, checksum,
                                cardinality(keys) AS size,
@@ -66,26 +61,31 @@ final class LockQuery {
                                  WHERE (key IN (SELECT keys[1] FROM grouped WHERE detail = 'key')) IS TRUE)
                                END AS kept
                         FROM allowed, grouped OFFSET 0) cut
-                  OFFSET 0) fingerprinted
+                  OFFSET 0) fingerprinted;
             """;
 
+    /** {@code now()} is the start of the transaction, and so a moment before the locks were read. */
+    private static final String SERVER = """
+        SELECT timestamptz_send(now()), timestamptz_send(pg_postmaster_start_time()), pg_is_in_recovery(),
+               current_setting('max_locks_per_transaction')::int8, current_setting('max_connections')::int8,
+               current_setting('max_prepared_transactions')::int8, current_setting('track_activity_query_size'),
+        """;
+
     /**
-     * The owners whose state has changed, the sessions that may just have been refused, the watched ones and the
-     * checkpointer. The function's argument is NULL, for all backends. It depends on the locks so that they are read
-     * first: otherwise a session that takes a lock after an idle hour would seem to have held it for that hour.
+     * The backends that have begun a statement since a given time, those of them that may have tried for a lock, and
+     * when the checkpointer started. This costs a fraction of {@code pg_stat_activity}. It comes after the locks:
+     * otherwise a session that takes a lock after an idle hour would seem to have held it for that hour.
      */
-    private static final String ACTIVITY =
-            """
-            UNION ALL
-            SELECT a.pid, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, %s
-            FROM pg_stat_get_activity((SELECT NULL::int4 FROM grouped LIMIT 1)) a
-            WHERE a.pid = ANY (?) OR CASE
-              WHEN a.pid IN (SELECT pid FROM grouped) THEN
-                (a.state_change < (SELECT to_timestamp(?))) IS NOT TRUE AND a.pid <> pg_backend_pid()
-              WHEN a.datid IS NULL THEN a.backend_type = 'checkpointer'
-              ELSE ? AND octet_length(a.query) < %d AND a.state_change > (SELECT now() - make_interval(mins => %d))
-                   AND (a.query LIKE '%%y_advisory%%' COLLATE "C" OR a.query LIKE '%%Y_ADVISORY%%' COLLATE "C") END
-            """.formatted(Backend.COLUMNS, Backend.MAX_STATEMENT_BYTES, RefusalFinder.MAX_AGE_MINUTES);
+    private static final String CHANGES = """
+               array_send(array_agg(pid)), array_send(array_agg(pid) FILTER (WHERE octet_length(query) < %d
+                   AND (query LIKE '%%y_advisory%%' COLLATE "C" OR query LIKE '%%Y_ADVISORY%%' COLLATE "C"))),
+               timestamptz_send(max(pg_stat_get_backend_start(id)) FILTER (WHERE pid = ?))
+        FROM (SELECT id, pg_stat_get_backend_pid(id)::int8 AS pid,
+                     CASE WHEN ? AND pg_stat_get_backend_activity_start(id) > now() - interval '%d min'
+                          THEN pg_stat_get_backend_activity(id) END AS query
+              FROM (SELECT pg_stat_get_backend_idset() AS id) backends
+              WHERE (pg_stat_get_backend_activity_start(id) < (SELECT to_timestamp(?))) IS NOT TRUE OFFSET 0) changed
+        """.formatted(Backend.MAX_STATEMENT_BYTES, RefusalFinder.MAX_AGE_MINUTES);
 
     private final Clock clock;
     private final String withActivity;
@@ -94,30 +94,23 @@ final class LockQuery {
 
     LockQuery(int majorVersion, Clock clock) {
         this.clock = clock;
-        String locks = (SERVER + GROUPED + ALLOWED + LOCKS)
+        String locks = (GROUPED + ALLOWED + LOCKS + SERVER)
                 .replace(
                         "{wait_start}",
                         majorVersion >= 14 ? "min(waitstart) FILTER (WHERE NOT granted)" : "NULL::timestamptz");
-        withActivity = locks.replace("{database}", "NULL::int8")
-                        .replace("{no_activity}", ", NULL".repeat(Backend.COLUMN_COUNT - 1))
-                + ACTIVITY;
-        withoutActivity = locks.replace("{database}", "min(database::int8)").replace("{no_activity}", "");
+        withActivity = (locks.replace("{database}", "NULL::int8") + CHANGES).intern();
+        withoutActivity = (locks.replace("{database}", "min(database::int8)") + "NULL, NULL, NULL").intern();
     }
 
-    /** Leaves out the owners whose state last changed before {@code changedSinceSeconds} on the server's clock. */
-    LockRows run(Queries queries, SampleRequest request, long changedSinceSeconds) throws SQLException {
-        long[] watchedPids = new long[request.watched().size()];
-        for (int i = 0; i < watchedPids.length; i++) {
-            watchedPids[i] = request.watched().get(i).slot();
-        }
+    LockRows run(Queries queries, SampleRequest request, BackendCache known) throws SQLException {
         return run(
                 queries,
                 withActivity,
                 request.maxLocks(),
                 Queries.array(keysByFingerprint.keySet()),
-                watchedPids,
-                changedSinceSeconds,
-                request.findRefusals());
+                known.checkpointerPid(),
+                request.findRefusals(),
+                known.validBeforeSeconds(request));
     }
 
     /** Also works where a full lock table keeps the server from checking our role. */
@@ -130,7 +123,7 @@ final class LockQuery {
         long startedAtNanos = clock.nowNanos();
         LockRows rows = queries.run(
                 sql,
-                results -> reader.read(results.get(0), results.get(1), startedAtNanos, clock.nowNanos()),
+                results -> reader.read(results.get(1), results.get(0), startedAtNanos, clock.nowNanos()),
                 parameters);
         keysByFingerprint = reader.keysByFingerprint();
         return rows;

@@ -4,12 +4,13 @@ import advisorylock.lock.Acquisition;
 import advisorylock.lock.Mode;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
  * The answer to one {@link LockQuery}.
  *
- * @param backends by pid: those that have changed, and those that the query was asked to look for
+ * @param backends by pid, with only their database; empty unless a full lock table hides the sessions
  * @param showsOwnLock whether {@code pg_locks} listed the query's own locks, as PostgreSQL always does
  */
 record LockRows(
@@ -20,8 +21,16 @@ record LockRows(
         List<Waiting> waiting,
         Map<String, Long> preparedXidByTransaction,
         Map<Long, Backend> backends,
-        long checkpointerStartMicros,
+        Changes changes,
         boolean showsOwnLock) {
+    /**
+     * What the backends have done since the previous sample.
+     *
+     * @param pids those that have begun a statement, or do not say
+     * @param mayHaveTried those whose statement mentions a try for a lock
+     * @param checkpointerStartMicros 0 if that is hidden, or if the checkpointer has another pid by now
+     */
+    record Changes(Set<Long> pids, Set<Long> mayHaveTried, long checkpointerStartMicros) {}
 
     /**
      * The server itself.
@@ -65,11 +74,7 @@ record LockRows(
             long startMicros) {}
 
     long holdCount() {
-        long count = 0;
-        for (Held locks : held) {
-            count += locks.count;
-        }
-        return count;
+        return held.stream().mapToLong(Held::count).sum();
     }
 
     /** The time from a moment on the server's clock until the locks were read, or 0 if the moment is later. */

@@ -16,6 +16,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /** Reads the results of one {@link LockQuery}. */
 final class LockRowsReader {
@@ -50,28 +53,17 @@ final class LockRowsReader {
 
     LockRows read(ResultSet serverRow, ResultSet row, long startedAtNanos, long finishedAtNanos) throws SQLException {
         ServerRow server = server(serverRow);
-        long checkpointerStartMicros = 0;
         while (row.next()) {
-            if (row.getInt(SIZE) > 0) {
-                readGroup(row);
-                continue;
-            }
-            Backend backend = Backend.read(row, DATABASE, server.statementCutAtBytes());
-            backends.put(row.getLong(PID), backend);
-            if (backend.type().equals("checkpointer")) {
-                checkpointerStartMicros = backend.startMicros();
-            }
+            readGroup(row);
         }
+        var changes = new LockRows.Changes(pids(serverRow, 8), pids(serverRow, 9), Columns.micros(serverRow, 10));
         return new LockRows(
-                startedAtNanos,
-                finishedAtNanos,
-                server,
-                held,
-                waiting,
-                preparedXids,
-                backends,
-                checkpointerStartMicros,
-                showsOwnLock);
+                startedAtNanos, finishedAtNanos, server, held, waiting, preparedXids, backends, changes, showsOwnLock);
+    }
+
+    private static Set<Long> pids(ResultSet row, int column) throws SQLException {
+        byte[] array = row.getBytes(column);
+        return array == null ? Set.of() : LongStream.of(unpack(array)).boxed().collect(Collectors.toSet());
     }
 
     /** The keys of this sample's large groups, which the next sample need not fetch again. */

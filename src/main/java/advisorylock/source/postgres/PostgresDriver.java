@@ -36,14 +36,14 @@ public final class PostgresDriver implements EngineDriver {
         Properties properties = new Properties();
         properties.setProperty("socketFactory", PostgresSockets.class.getName());
         properties.setProperty("sslfactory", PostgresSockets.class.getName());
+
         // Our own socket verifies the certificate.
-        properties.setProperty(
-                "sslmode",
-                switch (endpoint.tlsMode()) {
-                    case DISABLE -> "disable";
-                    case PREFER -> "prefer";
-                    case REQUIRE, VERIFY_CA, VERIFY_FULL -> "require";
-                });
+        String mode = switch (endpoint.tlsMode()) {
+            case DISABLE -> "disable";
+            case PREFER -> "prefer";
+            default -> "require";
+        };
+        properties.setProperty("sslmode", mode);
         properties.setProperty("sslResponseTimeout", "0");
         properties.setProperty("gssEncMode", "disable");
         properties.setProperty("ApplicationName", "advisory-lock-exporter");
@@ -57,6 +57,15 @@ public final class PostgresDriver implements EngineDriver {
     @Override
     public LockReader newReader(Clock clock, @Nullable LockReader previous) {
         return new PostgresReader(clock, (PostgresReader) previous);
+    }
+
+    /** The driver starts a thread in a static initialiser. If the system refused it later, no login would ever work. */
+    public static void startDriverThread() {
+        try {
+            Class.forName("org.postgresql.util.LazyCleanerImpl");
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     static Problem lockTableFull() {

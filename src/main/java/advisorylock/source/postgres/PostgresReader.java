@@ -17,7 +17,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
-/** Samples PostgreSQL, in one round trip while nothing unusual is going on. */
+/** Samples PostgreSQL, in one round trip while the holders and waiters stay as they are. */
 final class PostgresReader implements LockReader {
     private static final int OLDEST_VERSION = 13;
     private static final long REMARKS_TIMEOUT_MILLIS = 5_000;
@@ -55,7 +55,7 @@ final class PostgresReader implements LockReader {
         if (!answers.rows.showsOwnLock()
                 || (!unknownOwners.isEmpty()
                         && !Collections.disjoint(unknownOwners, answers.followUps.unknownOwners()))) {
-            throw new SampleFailure(List.of(foreignLocks(setup.version)), null);
+            throw new SampleFailure(foreignLocks(setup.version));
         }
         Sample sample = new SampleBuilder(answers.rows, answers.followUps, names, lockingStatements)
                 .build(setup.version, request, answers.problems);
@@ -76,8 +76,7 @@ final class PostgresReader implements LockReader {
         String version = String.valueOf(announced).split(" ", 2)[0];
         int major = connection.getMetaData().getDatabaseMajorVersion();
         if (major < OLDEST_VERSION) {
-            throw new SampleFailure(
-                    List.of(ErrorClassifier.unsupported(version, "PostgreSQL " + OLDEST_VERSION)), null);
+            throw new SampleFailure(ErrorClassifier.unsupported(version, "PostgreSQL " + OLDEST_VERSION));
         }
         SessionSettings settings = new SessionSettings(major, request.serverTimeoutMillis());
         return new Setup(version, Queries.setUp(connection, settings), new LockQuery(major, clock));
@@ -87,15 +86,19 @@ final class PostgresReader implements LockReader {
         List<Problem> problems = new ArrayList<>();
         LockRows rows;
         try {
-            rows = lockQuery.run(queries, request, backends.validBeforeSeconds());
+            rows = lockQuery.run(queries, request, backends);
         } catch (SQLException e) {
             noteIfTableFull(e, problems);
             rows = lockQuery.runWithoutActivity(queries, request);
         }
-        FollowUpQueries followUps = new FollowUpQueries(rows, backends.update(rows));
+        Set<Long> otherPids = backends.possiblePollers(rows, request);
+        request.watched().stream()
+                .filter(session -> !session.isPrepared())
+                .forEach(session -> otherPids.add(session.slot()));
+        FollowUpQueries followUps = new FollowUpQueries(rows, backends.update(rows, request));
         try {
             if (problems.isEmpty()) {
-                followUps.run(queries);
+                followUps.run(queries, otherPids);
                 refreshNames(queries, rows, followUps);
             }
         } catch (SQLException e) {
@@ -109,9 +112,9 @@ final class PostgresReader implements LockReader {
     private void refreshNames(Queries queries, LockRows rows, FollowUpQueries followUps) throws SQLException {
         boolean newServer = namesAreForServerStart != rows.server().startMicros();
         if (newServer
-                || names.isStale(followUps, rows.finishedAtNanos())
-                || rows.holdCount() > rows.server().lockTableCapacity()) {
-            names.refresh(queries, followUps, newServer, rows.finishedAtNanos());
+                || names.isStale(followUps, rows)
+                || rows.holdCount() > rows.server().lockTableCapacity() / 2) {
+            names.refresh(queries, followUps, newServer, rows);
             namesAreForServerStart = rows.server().startMicros();
         }
     }

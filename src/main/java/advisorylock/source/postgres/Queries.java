@@ -72,15 +72,13 @@ record Queries(Connection connection, SessionSettings settings, boolean direct) 
     }
 
     void forEachRow(String sql, RowReader reader, Object... parameters) throws SQLException {
-        run(
-                sql,
-                results -> {
-                    while (results.get(0).next()) {
-                        reader.read(results.get(0));
-                    }
-                    return true;
-                },
-                parameters);
+        ResultReader<Boolean> allRows = results -> {
+            while (results.get(0).next()) {
+                reader.read(results.get(0));
+            }
+            return true;
+        };
+        run(sql, allRows, parameters);
     }
 
     /** After an error the server skips the COMMIT, and the failed transaction would keep the pooler's backend. */
@@ -101,11 +99,6 @@ record Queries(Connection connection, SessionSettings settings, boolean direct) 
 
     /** A parameter of the type {@code int8[]}. */
     static long[] array(Collection<Long> numbers) {
-        long[] array = new long[numbers.size()];
-        int next = 0;
-        for (long number : numbers) {
-            array[next++] = number;
-        }
-        return array;
+        return numbers.stream().mapToLong(Long::longValue).toArray();
     }
 }

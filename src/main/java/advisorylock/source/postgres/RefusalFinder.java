@@ -9,10 +9,10 @@ import advisorylock.lock.TryLockCall;
 import advisorylock.rule.HashText;
 import advisorylock.source.postgres.LockRows.Held;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the sessions whose latest statement was a try for a lock that they provably did not get. */
@@ -25,7 +25,7 @@ final class RefusalFinder {
 
     static List<Refusal> find(LockRows rows, Map<Long, Backend> backends, Sessions sessions) {
         List<Refusal> refusals = new ArrayList<>();
-        Map<Long, List<Held>> heldByPid = new HashMap<>();
+        Map<Long, List<Held>> heldByPid = Map.of();
         for (Map.Entry<Long, Backend> entry : backends.entrySet()) {
             Backend backend = entry.getValue();
             TryLockCall call = backend.tryLock();
@@ -33,10 +33,7 @@ final class RefusalFinder {
                 continue;
             }
             if (heldByPid.isEmpty()) {
-                rows.held()
-                        .forEach(held -> heldByPid
-                                .computeIfAbsent(held.pid(), pid -> new ArrayList<>())
-                                .add(held));
+                heldByPid = rows.held().stream().collect(Collectors.groupingBy(Held::pid));
             }
             Key key = keyOf(call);
             Session session = sessions.of(entry.getKey());
@@ -54,10 +51,15 @@ final class RefusalFinder {
         return refusals;
     }
 
+    static boolean hasTriedLately(Backend backend, LockRows rows) {
+        return backend.tryLock() != null
+                && rows.nanosSince(backend.stateChangeMicros()) <= TimeUnit.MINUTES.toNanos(MAX_AGE_MINUTES);
+    }
+
     /** Whether the call ended before the locks were read, and a lock that it got would be among them. */
     private static boolean wouldStillHold(Backend backend, TryLockCall call, LockRows rows) {
         return backend.isIdleSinceBefore(rows.server().nowMicros())
-                && rows.nanosSince(backend.stateChangeMicros()) <= TimeUnit.MINUTES.toNanos(MAX_AGE_MINUTES)
+                && hasTriedLately(backend, rows)
                 && (backend.isInHealthyTransaction()
                         || (backend.state() == Activity.State.IDLE && !call.transactional()));
     }

@@ -1,5 +1,6 @@
 package advisorylock.source.postgres;
 
+import advisorylock.source.LockReader;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,9 +21,7 @@ final class Remarks {
         queries.forEachRow(SQL, row -> {
             int replicas = row.getInt(1);
             if (replicas >= membersConfigured) {
-                remarks.add("The server has " + replicas + (replicas == 1 ? " replica" : " replicas")
-                        + ", but the configuration lists " + (membersConfigured - 1)
-                        + " besides it. Each server has locks of its own, so add the others to url.");
+                remarks.add(LockReader.unlistedReplicas(replicas, membersConfigured));
             }
             if (!row.getBoolean(2)) {
                 remarks.add("track_activities is off, so ages start at first sight and pollers are not seen."

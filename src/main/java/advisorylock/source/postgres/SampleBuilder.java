@@ -72,7 +72,7 @@ final class SampleBuilder {
     /** A crash of a backend restarts the checkpointer, but leaves the server's start time as it was. */
     private Server server(String version) {
         LockRows.ServerRow server = rows.server();
-        long recoveredMicros = rows.checkpointerStartMicros();
+        long recoveredMicros = followUps.checkpointerStartMicros();
         return new Server(
                 Engine.POSTGRESQL,
                 version,

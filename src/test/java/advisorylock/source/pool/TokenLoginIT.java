@@ -72,7 +72,7 @@ class TokenLoginIT {
                     ResultSet row = loan.connection().createStatement().executeQuery("SELECT current_user")) {
                 assertThat(row.next()).isTrue();
                 assertThat(row.getString(1)).startsWith(USER);
-                assertThat(pool.describeTls()).isEqualTo("TLS with CA and host name verified");
+                assertThat(pool.socket().orElseThrow().describeTls()).isEqualTo("TLS with CA and host name verified");
             } finally {
                 pool.close();
             }
@@ -106,7 +106,7 @@ class TokenLoginIT {
     private MemberPool pool(Endpoint member) {
         JdbcSettings driver =
                 member.engine() == advisorylock.lock.Engine.POSTGRESQL ? new PostgresDriver() : new MysqlDriver();
-        return new MemberPool(member, driver, tokens, SystemClock.INSTANCE, timer, timer);
+        return new MemberPool(member, driver, tokens, timer, timer);
     }
 
     private Endpoint discovered(Engine engine, String host, int port, String region) {
