@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,7 @@ public final class LockTracker {
     private final History history = new History();
     private final UnnamedLockUsage usage;
     private final Map<String, List<String>> memberNames = new HashMap<>();
+    private final AtomicLong changes = new AtomicLong();
     private volatile Configured configured;
 
     /** It has no members until {@link #setMembers}. A share of the heap is the memory for all members' locks. */
@@ -80,6 +82,7 @@ public final class LockTracker {
                 .filter(name -> !next.containsKey(name))
                 .forEach(name -> noteMembers(name, List.of()));
         configured = new Configured(settings, next);
+        changes.incrementAndGet();
         forgetWhatRulesNowCover();
     }
 
@@ -101,6 +104,7 @@ public final class LockTracker {
     /** Null clears the problem. */
     public void setDiscoveryProblem(String cluster, @Nullable Problem problem) {
         tracker(cluster).ifPresent(tracker -> tracker.setDiscoveryProblem(problem));
+        changes.incrementAndGet();
     }
 
     /**
@@ -147,14 +151,13 @@ public final class LockTracker {
 
     /** The latest of everything. A member whose sample is too old at that moment is down. */
     public Report report(long nowNanos) {
+        long changesSoFar = changes.get();
         Configured current = configured;
         long oldest = nowNanos - current.settings.sampling().maxSampleAgeNanos();
-        return new Report(
-                current.clusters.values().stream()
-                        .map(cluster -> cluster.report().withoutSamplesBefore(oldest))
-                        .toList(),
-                nowNanos,
-                current.settings.maxKeys() > 0);
+        List<ClusterReport> clusters = current.clusters.values().stream()
+                .map(cluster -> cluster.report().withoutSamplesBefore(oldest))
+                .toList();
+        return new Report(clusters, nowNanos, current.settings.maxKeys() > 0, changesSoFar);
     }
 
     /** Newest first. An empty cluster or lock name selects all. */
@@ -211,6 +214,7 @@ public final class LockTracker {
 
     private void update(String cluster, Consumer<ClusterState> step) {
         tracker(cluster).ifPresent(tracker -> tracker.update(step));
+        changes.incrementAndGet();
     }
 
     private Optional<ClusterTracker> tracker(String cluster) {

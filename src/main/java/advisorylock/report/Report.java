@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Every cluster at one moment. */
-public record Report(List<ClusterReport> clusters, long atNanos, boolean showsKeys) {
+/** Every cluster at one moment. Each sample, failure or reload adds to {@code changes}. */
+public record Report(List<ClusterReport> clusters, long atNanos, boolean showsKeys, long changes) {
     /** The holds that were asked for, worst first, with the number left out and the clusters that were looked at. */
     public record Listing(List<Row> rows, long omitted, List<ClusterReport> clusters) {
         public List<MemberReport> members() {

@@ -1,6 +1,9 @@
 package advisorylock.web;
 
 import advisorylock.metrics.MetricsCollector;
+import advisorylock.report.MemberReport;
+import advisorylock.report.Report;
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import io.prometheus.metrics.config.ExporterFilterProperties;
 import io.prometheus.metrics.config.PrometheusProperties;
@@ -16,7 +19,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Collections;
 import java.util.Enumeration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +30,18 @@ import org.jspecify.annotations.Nullable;
  * writing to the socket would keep every series on the heap for as long as a client takes to read.
  */
 final class MetricsPage {
+    private static final long LONGEST_REUSE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final int LARGEST_REUSED_BYTES = 4 << 20;
+
+    /** A page, with all that it depends on. */
+    private record Page(List<Object> madeFrom, long atNanos, Answer answer) {}
+
+    private final MetricsCollector collector;
     private final PrometheusScrapeHandler handler;
+    private @Nullable Page latest;
 
     MetricsPage(MetricsCollector collector) {
+        this.collector = collector;
         // Built from the defaults, and not from a prometheus.properties that happens to be on this machine.
         PrometheusProperties properties = PrometheusProperties.builder()
                 .exporterFilterProperties(ExporterFilterProperties.builder()
@@ -41,22 +56,43 @@ final class MetricsPage {
         handler = new PrometheusScrapeHandler(properties, registry);
     }
 
-    Answer answer(HttpExchange exchange) throws IOException {
+    /** A scrape that soon follows another, as from a second Prometheus, gets the same page if nothing has changed. */
+    synchronized Answer answer(HttpExchange exchange) throws IOException {
         BufferedExchange buffered = new BufferedExchange(exchange);
+        Report report = collector.reports().get();
+        long membersUp = report.members().stream().filter(MemberReport::isUp).count();
+        List<Object> madeFrom =
+                List.of(report.changes(), membersUp, collector.statuses().get(), buffered.request());
+        if (latest != null
+                && latest.madeFrom.equals(madeFrom)
+                && report.atNanos() - latest.atNanos < LONGEST_REUSE_NANOS) {
+            return latest.answer;
+        }
+        latest = null;
         handler.handleRequest(buffered);
-        return new Answer(
-                buffered.status, exchange.getResponseHeaders().getFirst("Content-Type"), buffered.body.toByteArray());
+        Answer answer = new Answer(buffered.status, buffered.headers, buffered.body.toByteArray());
+        if (answer.body().length <= LARGEST_REUSED_BYTES) {
+            latest = new Page(madeFrom, report.atNanos(), answer);
+        }
+        return answer;
     }
 
-    /** The client library's view of a request. Only the response's headers go straight to the real exchange. */
+    /** The client library's view of a request. */
     private static final class BufferedExchange
             implements PrometheusHttpExchange, PrometheusHttpRequest, PrometheusHttpResponse {
         private final HttpExchange exchange;
         private final ByteArrayOutputStream body = new ByteArrayOutputStream();
+        private final Map<String, String> headers = new HashMap<>();
         private int status;
 
         BufferedExchange(HttpExchange exchange) {
             this.exchange = exchange;
+        }
+
+        /** The parts of the request that the library looks at. */
+        String request() {
+            Headers asked = exchange.getRequestHeaders();
+            return getMethod() + " " + getQueryString() + " " + asked.get("Accept") + asked.get("Accept-Encoding");
         }
 
         @Override
@@ -97,7 +133,7 @@ final class MetricsPage {
 
         @Override
         public void setHeader(String name, String value) {
-            exchange.getResponseHeaders().set(name, value);
+            headers.put(name, value);
         }
 
         @Override

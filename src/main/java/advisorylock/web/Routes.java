@@ -75,7 +75,7 @@ final class Routes implements HttpHandler {
                 route(exchange);
             } catch (RuntimeException e) {
                 bugs.accept(e);
-                exchange.getResponseHeaders().remove("Content-Encoding");
+
                 Answer.text(500, "The exporter failed to answer; see its log.").sendTo(exchange);
             }
         } catch (InterruptedException e) {

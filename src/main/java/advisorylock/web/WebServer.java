@@ -40,7 +40,7 @@ public final class WebServer implements AutoCloseable {
         Properties settings = System.getProperties();
         settings.putIfAbsent("sun.net.httpserver.maxReqTime", "5");
         settings.putIfAbsent(RESPONSE_SECONDS, "30");
-        settings.putIfAbsent("sun.net.httpserver.timerMillis", "2000");
+        settings.putIfAbsent("sun.net.httpserver.timerMillis", "5000");
         settings.putIfAbsent("sun.net.httpserver.nodelay", "true");
         settings.putIfAbsent("sun.net.httpserver.idleInterval", "130");
         settings.putIfAbsent("jdk.httpserver.maxConnections", Integer.toString(MAX_CONNECTIONS));

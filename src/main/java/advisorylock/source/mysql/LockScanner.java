@@ -16,6 +16,9 @@ final class LockScanner {
     static final String ADVISORY =
             "CAST(OBJECT_TYPE AS BINARY) = 'USER LEVEL LOCK' OR CAST(OBJECT_TYPE AS BINARY) = 'LOCKING SERVICE'";
 
+    /** Cheaper still, since both names have this length. Another such type would only have the rows read again. */
+    private static final String MAY_BE_ADVISORY = "LENGTH(OBJECT_TYPE) = 15";
+
     private static final String CANARY =
             "OBJECT_NAME = 'metadata_locks' AND OBJECT_SCHEMA = 'performance_schema' AND OBJECT_TYPE = 'TABLE'";
 
@@ -57,15 +60,14 @@ final class LockScanner {
                 : fingerprint.rows() <= request.maxLocks();
     }
 
-    /** False also if the query does not see its own lock. */
+    /** The query's own lock adds a row, but nothing to the checksum. Without it the count is wrong, as it should be. */
     private boolean hasSameFingerprint(ConnectionInfo info, long ownThread) throws SQLException {
-        String isCanary = "OWNER_THREAD_ID = " + ownThread;
-        String columns = "COUNT(*), BIT_OR(" + isCanary + "), BIT_XOR((NOT " + isCanary + ") * "
+        String columns = "COUNT(*), BIT_XOR((OWNER_THREAD_ID <> " + ownThread + ") * "
                 + Fingerprint.checksumSql(info.engine()) + ")";
-        PerformanceSchema.RowMapper<Boolean> isSame = row ->
-                row.getBoolean(2) && fingerprint.matches(row.getLong(1) - 1, Long.parseUnsignedLong(row.getString(3)));
+        PerformanceSchema.RowMapper<Boolean> isSame =
+                row -> fingerprint.matches(row.getLong(1) - 1, Long.parseUnsignedLong(row.getString(2)));
         return info.schema()
-                .list(Privilege.LOCKS, columns, condition(ownThread), isSame)
+                .list(Privilege.LOCKS, columns, MAY_BE_ADVISORY + orCanary(ownThread), isSame)
                 .contains(true);
     }
 
@@ -79,7 +81,7 @@ final class LockScanner {
             return names;
         });
         info.schema().stream(
-                Privilege.LOCKS, LockScanBuilder.columns(info.engine()), condition(ownThread), builder::add);
+                Privilege.LOCKS, LockScanBuilder.columns(info.engine()), ADVISORY + orCanary(ownThread), builder::add);
 
         LockScan scan = builder.build(previous == null ? Map.of() : previous.held());
         boolean unchanged = scan.sawCanary()
@@ -93,7 +95,7 @@ final class LockScanner {
     }
 
     /** Another session's lock on the table is no canary, since it may date from before recording was switched off. */
-    private static String condition(long ownThread) {
-        return ADVISORY + " OR (" + (ownThread == 0 ? "" : "OWNER_THREAD_ID = " + ownThread + " AND ") + CANARY + ")";
+    private static String orCanary(long ownThread) {
+        return " OR (" + (ownThread == 0 ? "" : "OWNER_THREAD_ID = " + ownThread + " AND ") + CANARY + ")";
     }
 }

@@ -112,7 +112,9 @@ final class PerformanceSchema {
     static void query(Connection connection, String sql, RowHandler handler) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            ResultSet rows = statement.executeQuery(sql);
+            // executeQuery would first parse the text, to see whether it returns rows.
+            statement.execute(sql);
+            ResultSet rows = statement.getResultSet();
             while (rows.next()) {
                 handler.accept(rows);
             }

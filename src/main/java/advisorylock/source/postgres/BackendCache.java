@@ -18,27 +18,43 @@ final class BackendCache {
 
     private static final long CLOCK_TOLERANCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final Question NOTHING = new Question(0, Set.of(), false, 0);
+
     private Map<Long, Backend> backends = Map.of();
     private Map<Long, Long> lockChecksums = Map.of();
     private long serverStartMicros;
     private long serverNowMicros;
     private long finishedAtNanos;
-    private boolean knowsPollers;
+    private Question answered = NOTHING;
 
-    /** A statement that began before this second, on the server's clock, has been taken into account. */
-    long validBeforeSeconds(SampleRequest request) {
-        return request.findRefusals() && !knowsPollers
-                ? 0
-                : TimeUnit.MICROSECONDS.toSeconds(serverNowMicros) - MARGIN_SECONDS;
-    }
+    /**
+     * What the server is to say about its backends.
+     *
+     * @param checkpointerPid 0 if it is not known
+     * @param databaseOids where pollers are looked for, unless that is in all databases
+     * @param sinceSeconds statements that began earlier, on the server's clock, have been taken into account
+     */
+    record Question(long checkpointerPid, Set<Long> databaseOids, boolean allDatabases, long sinceSeconds) {}
 
-    /** 0 if it is not known. */
-    long checkpointerPid() {
-        return backends.entrySet().stream()
-                .filter(entry -> entry.getValue().isCheckpointer())
-                .mapToLong(Map.Entry::getKey)
-                .findAny()
-                .orElse(0);
+    /** Pollers count only behind holds that last, so they are looked for where the previous sample had holders. */
+    Question question(SampleRequest request) {
+        long checkpointerPid = 0;
+        Set<Long> databases = new HashSet<>();
+        for (Map.Entry<Long, Backend> entry : backends.entrySet()) {
+            if (entry.getValue().isCheckpointer()) {
+                checkpointerPid = entry.getKey();
+            } else if (request.findRefusals()) {
+                databases.add(entry.getValue().databaseOid());
+            }
+        }
+        // A prepared transaction's database is not among them.
+        boolean all = request.findRefusals() && (databases.isEmpty() || lockChecksums.containsKey(0L));
+        boolean isWider = !answered.allDatabases && (all || !answered.databaseOids.containsAll(databases));
+        return new Question(
+                checkpointerPid,
+                databases,
+                all,
+                isWider ? 0 : TimeUnit.MICROSECONDS.toSeconds(serverNowMicros) - MARGIN_SECONDS);
     }
 
     /** The pids that have just tried for a lock, and those that had lately done so at the previous sample. */
@@ -53,7 +69,7 @@ final class BackendCache {
     }
 
     /** The backends that still hold good. The cache keeps the map, with any additions. */
-    Map<Long, Backend> update(LockRows rows, SampleRequest request) {
+    Map<Long, Backend> update(LockRows rows, Question question) {
         Map<Long, Long> checksums = new HashMap<>();
         rows.held()
                 .forEach(held -> checksums.merge(held.pid(), held.checksum() + ((long) held.count() << 40), Long::sum));
@@ -83,8 +99,7 @@ final class BackendCache {
         serverStartMicros = rows.server().startMicros();
         serverNowMicros = rows.server().nowMicros();
         finishedAtNanos = rows.finishedAtNanos();
-        knowsPollers =
-                request.findRefusals() && !clockSetBack && rows.backends().isEmpty();
+        answered = clockSetBack || !rows.backends().isEmpty() ? NOTHING : question;
         return current;
     }
 }

@@ -81,7 +81,8 @@ final class LockQuery {
                    AND (query LIKE '%%y_advisory%%' COLLATE "C" OR query LIKE '%%Y_ADVISORY%%' COLLATE "C"))),
                timestamptz_send(max(pg_stat_get_backend_start(id)) FILTER (WHERE pid = ?))
         FROM (SELECT id, pg_stat_get_backend_pid(id)::int8 AS pid,
-                     CASE WHEN ? AND pg_stat_get_backend_activity_start(id) > now() - interval '%d min'
+                     CASE WHEN (pg_stat_get_backend_dbid(id)::int8 = ANY (?) OR ?)
+                                   AND pg_stat_get_backend_activity_start(id) > now() - interval '%d min'
                           THEN pg_stat_get_backend_activity(id) END AS query
               FROM (SELECT pg_stat_get_backend_idset() AS id) backends
               WHERE (pg_stat_get_backend_activity_start(id) < (SELECT to_timestamp(?))) IS NOT TRUE OFFSET 0) changed
@@ -102,15 +103,17 @@ final class LockQuery {
         withoutActivity = (locks.replace("{database}", "min(database::int8)") + "NULL, NULL, NULL").intern();
     }
 
-    LockRows run(Queries queries, SampleRequest request, BackendCache known) throws SQLException {
+    LockRows run(Queries queries, SampleRequest request, BackendCache.Question question) throws SQLException {
+        long[] known = Queries.array(keysByFingerprint.keySet());
         return run(
                 queries,
                 withActivity,
                 request.maxLocks(),
-                Queries.array(keysByFingerprint.keySet()),
-                known.checkpointerPid(),
-                request.findRefusals(),
-                known.validBeforeSeconds(request));
+                known,
+                question.checkpointerPid(),
+                Queries.array(question.databaseOids()),
+                question.allDatabases(),
+                question.sinceSeconds());
     }
 
     /** Also works where a full lock table keeps the server from checking our role. */

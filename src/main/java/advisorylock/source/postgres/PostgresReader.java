@@ -5,6 +5,7 @@ import advisorylock.config.SampleRequest;
 import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
+import advisorylock.lock.Session;
 import advisorylock.source.ErrorClassifier;
 import advisorylock.source.LockReader;
 import advisorylock.source.SampleFailure;
@@ -84,18 +85,21 @@ final class PostgresReader implements LockReader {
 
     private Answers ask(Queries queries, LockQuery lockQuery, SampleRequest request) throws SQLException {
         List<Problem> problems = new ArrayList<>();
+        BackendCache.Question question = backends.question(request);
         LockRows rows;
         try {
-            rows = lockQuery.run(queries, request, backends);
+            rows = lockQuery.run(queries, request, question);
         } catch (SQLException e) {
             noteIfTableFull(e, problems);
             rows = lockQuery.runWithoutActivity(queries, request);
         }
         Set<Long> otherPids = backends.possiblePollers(rows, request);
-        request.watched().stream()
-                .filter(session -> !session.isPrepared())
-                .forEach(session -> otherPids.add(session.slot()));
-        FollowUpQueries followUps = new FollowUpQueries(rows, backends.update(rows, request));
+        for (Session watched : request.watched()) {
+            if (!watched.isPrepared()) {
+                otherPids.add(watched.slot());
+            }
+        }
+        FollowUpQueries followUps = new FollowUpQueries(rows, backends.update(rows, question));
         try {
             if (problems.isEmpty()) {
                 followUps.run(queries, otherPids);
