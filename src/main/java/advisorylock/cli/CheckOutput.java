@@ -10,7 +10,9 @@ import advisorylock.report.Humanize;
 import advisorylock.report.MemberLocks;
 import advisorylock.report.MemberReport;
 import advisorylock.report.Totals;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What {@code check} prints about the databases. Each line of a remedy stands alone, ready to paste. */
 record CheckOutput(TerminalText page) {
@@ -27,22 +29,18 @@ record CheckOutput(TerminalText page) {
         }
         page.blankLine();
         if (sample.hasProblems()) {
-            addTally(
-                    "Members",
-                    sample.report().members().stream()
-                            .map(MemberReport::problems)
-                            .toList());
-            addTally("Clusters", clusters.stream().map(ClusterReport::problems).toList());
+            addTally("Members", sample.report().members().stream().map(MemberReport::problems));
+            addTally("Clusters", clusters.stream().map(ClusterReport::problems));
         } else {
             page.line(0, "No member has a problem.");
         }
     }
 
-    private void addTally(String subject, List<List<Problem>> problemsOfEach) {
-        long troubled =
-                problemsOfEach.stream().filter(problems -> !problems.isEmpty()).count();
+    private void addTally(String subject, Stream<List<Problem>> problemsOfEach) {
+        List<Boolean> healthy = problemsOfEach.map(List::isEmpty).toList();
+        int troubled = Collections.frequency(healthy, false);
         if (troubled > 0) {
-            page.line(0, subject + " with a problem: " + troubled + " of " + problemsOfEach.size() + ".");
+            page.line(0, subject + " with a problem: " + troubled + " of " + healthy.size() + ".");
         }
     }
 

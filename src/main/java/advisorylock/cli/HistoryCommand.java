@@ -41,7 +41,7 @@ final class HistoryCommand implements Callable<Integer> {
         TerminalText page = new TerminalText();
         page.line(0, "From the exporter at " + exporter.url() + ", newest first.");
         try {
-            new HistoryOutput(page).write(answer.root(), filter.limit(), filter.isSet());
+            new HistoryOutput(page).write(answer.root(), filter.limit, filter.isSet());
         } catch (JsonObject.Malformed e) {
             throw exporter.notUnderstood();
         }

@@ -14,30 +14,18 @@ final class HoldFilter {
     private static final int MOST_NAMES_IN_AN_ERROR = 20;
 
     @Option(names = "--cluster", paramLabel = "NAME", description = "Shows only this cluster.")
-    private String cluster = "";
+    String cluster = "";
 
     @Option(names = "--lock", paramLabel = "NAME", description = "Shows only this lock, such as flyway or unnamed.")
-    private String lock = "";
+    String lock = "";
 
     @Option(names = "--limit", paramLabel = "N", description = "The most holds to show (default 100).")
-    private int limit = 100;
+    int limit = 100;
 
     void requireValidLimit() throws InvalidConfiguration {
         if (limit < 0) {
             throw new InvalidConfiguration("--limit must not be negative.");
         }
-    }
-
-    String cluster() {
-        return cluster;
-    }
-
-    String lock() {
-        return lock;
-    }
-
-    int limit() {
-        return limit;
     }
 
     boolean isSet() {

@@ -68,9 +68,9 @@ final class LocksCommand implements Callable<Integer> {
     private int sampleOnce(Settings settings, String origin) throws InvalidConfiguration {
         filter.requireClusterAmong(
                 settings.clusters().stream().map(Settings.Cluster::name).toList());
-        OneShotSample sample = OneShotSample.forListing(settings, filter.cluster());
+        OneShotSample sample = OneShotSample.forListing(settings, filter.cluster);
         // JSON gets stored and passed on, so only the table may name a prepared transaction.
-        byte[] answer = ApiJson.locks(sample.report().list(filter.cluster(), filter.lock(), filter.limit()), !json);
+        byte[] answer = ApiJson.locks(sample.report().list(filter.cluster, filter.lock, filter.limit), !json);
         if (json) {
             Terminal.warn(origin);
         }

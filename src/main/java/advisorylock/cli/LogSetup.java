@@ -2,13 +2,11 @@ package advisorylock.cli;
 
 import advisorylock.daemon.Log;
 import advisorylock.lock.Text;
-import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.StringJoiner;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -33,37 +31,32 @@ final class LogSetup extends Handler {
     }
 
     enum Threshold {
-        DEBUG,
-        INFO,
-        WARN,
-        ERROR
+        DEBUG(Level.FINE),
+        INFO(Level.INFO),
+        WARN(Level.WARNING),
+        ERROR(Level.SEVERE);
+
+        @SuppressWarnings("ImmutableEnumChecker") // a level never changes
+        private final Level level;
+
+        Threshold(Level level) {
+            this.level = level;
+        }
     }
 
-    private static final Map<Threshold, Level> LEVELS = Map.of(
-            Threshold.DEBUG,
-            Level.FINE,
-            Threshold.INFO,
-            Level.INFO,
-            Threshold.WARN,
-            Level.WARNING,
-            Threshold.ERROR,
-            Level.SEVERE);
-
     private final Format format;
-    private final PrintWriter out;
 
-    LogSetup(Format format, PrintWriter out) {
+    LogSetup(Format format) {
         this.format = format;
-        this.out = out;
     }
 
     /** The drivers stay silent at every level: they log URLs, statements and what is sent to log in. */
-    static void install(Threshold threshold, Format format, PrintWriter out) {
+    static void install(Threshold threshold, Format format) {
         LogManager.getLogManager().reset();
         Logger root = Logger.getLogger("");
         root.setLevel(Level.OFF);
-        root.addHandler(new LogSetup(format, out));
-        OWN.setLevel(LEVELS.get(threshold));
+        root.addHandler(new LogSetup(format));
+        OWN.setLevel(threshold.level);
         POOL.setLevel(threshold == Threshold.DEBUG ? Level.INFO : Level.OFF);
     }
 
@@ -71,7 +64,7 @@ final class LogSetup extends Handler {
     public void publish(LogRecord record) {
         boolean own = Log.NAME.equals(record.getLoggerName());
         Threshold level = Stream.of(Threshold.values())
-                .filter(candidate -> own && record.getLevel().equals(LEVELS.get(candidate)))
+                .filter(candidate -> own && record.getLevel().equals(candidate.level))
                 .findFirst()
                 .orElse(Threshold.DEBUG);
         Instant time = record.getInstant().truncatedTo(ChronoUnit.MILLIS);
@@ -84,7 +77,7 @@ final class LogSetup extends Handler {
         for (int i = 0; i < fields.size(); i += 2) {
             line.add(field(fields.get(i), fields.get(i + 1)));
         }
-        out.println(line);
+        Terminal.ERR.println(line);
     }
 
     private String field(Object name, Object value) {
@@ -97,12 +90,8 @@ final class LogSetup extends Handler {
     }
 
     @Override
-    public void flush() {
-        out.flush();
-    }
+    public void flush() {}
 
     @Override
-    public void close() {
-        flush();
-    }
+    public void close() {}
 }

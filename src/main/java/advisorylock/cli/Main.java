@@ -117,7 +117,7 @@ public final class Main implements Callable<Integer> {
                         command.usageMessage().abbreviateSynopsis(true).sortOptions(false));
         return commandLine
                 .setExecutionStrategy(parsed -> {
-                    LogSetup.install(logLevel, logFormat, Terminal.ERR);
+                    LogSetup.install(logLevel, logFormat);
                     return new CommandLine.RunLast().execute(parsed);
                 })
                 .execute(arguments);

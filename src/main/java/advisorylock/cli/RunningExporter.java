@@ -34,7 +34,7 @@ record RunningExporter(
     }
 
     ApiAnswer locks(HoldFilter filter) throws NoAnswer, InvalidConfiguration {
-        if (filter.cluster().isEmpty()) {
+        if (filter.cluster.isEmpty()) {
             ApiAnswer answer = getJson("/api/v1/locks" + filter.query());
             verifyClusters(answer);
             return answer;

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one {@code locks} list. */
 final class RuleReader {
     private static final List<String> MATCHERS = List.of("key", "database", "user", "application");
+    private static final List<Policy.Scope> SCOPES = List.of(Policy.Scope.SESSION, Policy.Scope.TRANSACTION);
     private static final int MAX_PATTERN_LENGTH = 255;
 
     /**
@@ -195,10 +196,7 @@ final class RuleReader {
                 kind,
                 entry.optional("max-hold", RuleReader::limit).orElse(base.maxHold()),
                 entry.optional("max-wait", RuleReader::limit).orElse(base.maxWait()),
-                entry.optional(
-                                "scope",
-                                text -> ValueParsers.oneOf(
-                                        text, List.of(Policy.Scope.SESSION, Policy.Scope.TRANSACTION)))
+                entry.optional("scope", text -> ValueParsers.oneOf(text, SCOPES))
                         .orElse(base.scope()),
                 entry.optional("min-holders", text -> ValueParsers.wholeNumber(text, 0, 1_000_000))
                         .orElse(0),

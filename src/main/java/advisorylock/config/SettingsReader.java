@@ -7,6 +7,7 @@ import advisorylock.rule.Catalogue;
 import advisorylock.rule.Policy;
 import advisorylock.rule.RuleList;
 import advisorylock.rule.Rules;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -14,9 +15,9 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a parsed file into settings, and finds all of its errors in one run. */
@@ -43,19 +44,16 @@ final class SettingsReader {
     Settings read(@Nullable Address listenAddress) throws InvalidConfiguration {
         List<ClusterEntry> entries = clusterEntries();
         int ruleCount = countRules(entries);
+        ConfigNode detail = root.object("detail", "max-keys");
+        Stream<Path> urlFiles = entries.stream().flatMap(entry -> Stream.ofNullable(entry.members.urlFile()));
         Settings settings = new Settings(
                 sampling(),
-                root.object("detail", "max-keys")
-                        .orDefault("max-keys", text -> ValueParsers.wholeNumber(text, 0, 10_000)),
+                detail.orDefault("max-keys", text -> ValueParsers.wholeNumber(text, 0, 10_000)),
                 clusters(entries),
                 ruleCount,
                 web(listenAddress),
                 storage(),
-                entries.stream()
-                        .map(entry -> entry.members.urlFile())
-                        .filter(Objects::nonNull)
-                        .distinct()
-                        .toList(),
+                urlFiles.distinct().toList(),
                 file.diagnostics.warnings(),
                 file.diagnostics.unreadableFiles());
         if (file.diagnostics.hasErrors()) {

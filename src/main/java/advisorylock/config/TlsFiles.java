@@ -78,9 +78,7 @@ public record TlsFiles(
     }
 
     TlsFiles validated() {
-        if ((certificate == null) != (key == null)) {
-            throw new BadValue("cert-file and key-file go together; give both");
-        }
+
         if (ca != null) {
             certificates(ca);
         }

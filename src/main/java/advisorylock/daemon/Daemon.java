@@ -10,6 +10,7 @@ import advisorylock.config.Settings;
 import advisorylock.config.SettingsLoader;
 import advisorylock.lock.Clock;
 import advisorylock.metrics.ExporterStatus;
+import advisorylock.metrics.MetricsCollector;
 import advisorylock.report.TrackerState;
 import advisorylock.source.SystemClock;
 import advisorylock.source.postgres.PostgresDriver;
@@ -56,7 +57,7 @@ public final class Daemon implements AutoCloseable {
         Clock clock = SystemClock.INSTANCE;
         threads = new Threads();
         // The port is still closed, so the exporter neither waits for its own answer nor looks ready.
-        List<TrackerState> remembered = StateRecovery.gather(settings, stateFile(settings), threads.workers());
+        List<TrackerState> remembered = new StateRecovery(settings, threads).gather(stateFile(settings), clock);
         try {
             web = listen(settings);
         } catch (InvalidConfiguration e) {
@@ -71,7 +72,8 @@ public final class Daemon implements AutoCloseable {
         fleet.configure(settings);
         fleet.restore(remembered);
         Duration interval = settings.sampling().interval();
-        saves = new StateSaveScheduler(fleet::state, clock, threads.newSingle("saver"), stateFile(settings), interval);
+        saves = new StateSaveScheduler(
+                fleet.tracker()::save, clock, threads.newSingle("saver"), stateFile(settings), interval);
     }
 
     private StateFile stateFile(Settings settings) {
@@ -101,7 +103,12 @@ public final class Daemon implements AutoCloseable {
 
     public void start() {
         // These take their threads first, since stalled members may use up all that the system allows.
-        web.start(fleet, this::status, threads.newPool("web", 2), threads.timer(), Log::bug);
+        web.start(
+                new MetricsCollector(fleet::report, this::status),
+                fleet.tracker(),
+                threads.newPool("web", 2),
+                threads.timer(),
+                Log::bug);
         PostgresDriver.startDriverThread();
         scheduler.start();
         LOG.with("address", address())

@@ -11,9 +11,7 @@ import advisorylock.report.Report;
 import advisorylock.report.TrackerState;
 import advisorylock.source.pool.Deadline;
 import advisorylock.source.pool.HostLookup;
-import advisorylock.track.EndedHold;
 import advisorylock.track.Event;
-import advisorylock.web.ReportSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,7 +24,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
 /** Keeps every cluster's members in step with the configuration and with DNS. No report shows half of a change. */
-final class Fleet implements ReportSource {
+final class Fleet {
     /** How long a start with a saved state waits to learn the members that the state is about. */
     private static final Duration FIRST_LOOKUP_PATIENCE = Duration.ofSeconds(1);
 
@@ -173,24 +171,12 @@ final class Fleet implements ReportSource {
         }
     }
 
-    @Override
-    public synchronized Report report() {
+    synchronized Report report() {
         return tracker.report(clock.nowNanos());
     }
 
-    @Override
-    public List<EndedHold> history(String cluster, String lock, int limit) {
-        return tracker.history(cluster, lock, limit);
-    }
-
-    @Override
-    public String suggestedRules() {
-        return tracker.suggestRules(clock.nowNanos());
-    }
-
-    @Override
-    public TrackerState state() {
-        return tracker.save();
+    LockTracker tracker() {
+        return tracker;
     }
 
     /** Stops sampling, and keeps what is known. The result completes when every connection is closed. */

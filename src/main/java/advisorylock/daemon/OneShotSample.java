@@ -22,15 +22,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.Semaphore;
-import java.util.function.Consumer;
 
 /** One look at the members, side by side, for {@code check} and {@code locks}. */
 public final class OneShotSample {
-    private static final int MEMBERS_AT_ONCE = 256;
 
     /**
      * What a member's report leaves out.
@@ -82,23 +78,19 @@ public final class OneShotSample {
     }
 
     public boolean hasProblems() {
-        Report report = report();
-        return report.members().stream().anyMatch(member -> !member.problems().isEmpty())
-                || report.clusters().stream()
+        return report().members().stream().anyMatch(member -> !member.problems().isEmpty())
+                || report().clusters().stream()
                         .anyMatch(cluster -> !cluster.problems().isEmpty());
     }
 
     private OneShotSample take(String onlyCluster) {
         Queue<Target> targets = new ConcurrentLinkedQueue<>();
-        sideBySide(
-                settings.clusters().stream()
-                        .filter(cluster ->
-                                onlyCluster.isEmpty() || cluster.name().equals(onlyCluster))
-                        .toList(),
-                cluster -> targets.addAll(findMembers(cluster)));
-        sideBySide(targets, this::visit);
+        List<Settings.Cluster> chosen = new ArrayList<>(settings.clusters());
+        chosen.removeIf(cluster -> !onlyCluster.isEmpty() && !cluster.name().equals(onlyCluster));
+        threads.sideBySide(chosen, cluster -> targets.addAll(findMembers(cluster)));
+        threads.sideBySide(targets, this::visit);
         // Only now is it known how much memory the other members leave.
-        sideBySide(cutByBudget, this::sampleAgain);
+        threads.sideBySide(cutByBudget, this::sampleAgain);
         return this;
     }
 
@@ -165,16 +157,5 @@ public final class OneShotSample {
     private SampleRequest request(Target target) {
         return tracker.request(target.cluster, target.endpoint.name(), target.endpoint.engine())
                 .orElseThrow();
-    }
-
-    private <T> void sideBySide(Iterable<T> items, Consumer<T> work) {
-        Semaphore slots = new Semaphore(MEMBERS_AT_ONCE);
-        List<CompletableFuture<?>> started = new ArrayList<>();
-        for (T item : items) {
-            slots.acquireUninterruptibly();
-            started.add(CompletableFuture.runAsync(() -> work.accept(item), threads.workers())
-                    .whenComplete((result, fault) -> slots.release()));
-        }
-        started.forEach(CompletableFuture::join);
     }
 }

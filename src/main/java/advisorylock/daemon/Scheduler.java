@@ -55,7 +55,7 @@ final class Scheduler {
 
     private final Clock clock;
     private final Timer timer;
-    private final WorkQueue work;
+    private final ElasticWorkQueue work;
     private final Map<Job, Entry> entries = new LinkedHashMap<>();
 
     /** The jobs that are not queued or running, soonest first. */
@@ -71,7 +71,7 @@ final class Scheduler {
     Scheduler(Clock clock, Timer timer, Executor threads, SamplingRounds rounds) {
         this.clock = clock;
         this.timer = timer;
-        this.work = new WorkQueue(clock, timer, threads);
+        this.work = new ElasticWorkQueue(clock, timer, threads);
         this.rounds = rounds;
     }
 

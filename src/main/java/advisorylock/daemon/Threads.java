@@ -9,7 +9,11 @@ import advisorylock.source.MemberSampler;
 import advisorylock.source.SystemClock;
 import advisorylock.source.mysql.MysqlDriver;
 import advisorylock.source.postgres.PostgresDriver;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -17,11 +21,13 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 
 /** Makes the exporter's threads, and ends them. None keeps the process alive. */
 final class Threads implements AutoCloseable {
@@ -29,6 +35,7 @@ final class Threads implements AutoCloseable {
     private static final long IDLE_SECONDS = 25;
 
     private static final long SCARCE_IDLE_MILLIS = 100;
+    private static final int MOST_SIDE_BY_SIDE = 256;
 
     private final Queue<ExecutorService> executors = new ConcurrentLinkedQueue<>();
     private final ScheduledExecutorService timer = newSingle("timer");
@@ -42,6 +49,23 @@ final class Threads implements AutoCloseable {
     /** For work that may hang, such as looking up a host name. */
     Executor workers() {
         return workers;
+    }
+
+    /** Returns when all are done. An item for which there is no thread is done on the caller's. */
+    <T> void sideBySide(Collection<T> items, Consumer<T> work) {
+        Semaphore slots = new Semaphore(MOST_SIDE_BY_SIDE);
+        List<CompletableFuture<?>> started = new ArrayList<>();
+        for (T item : items) {
+            slots.acquireUninterruptibly();
+            try {
+                started.add(CompletableFuture.runAsync(() -> work.accept(item), workers)
+                        .whenComplete((done, fault) -> slots.release()));
+            } catch (RejectedExecutionException e) {
+                work.accept(item);
+                slots.release();
+            }
+        }
+        started.forEach(CompletableFuture::join);
     }
 
     /** Runs a task on the timer. */

@@ -31,6 +31,14 @@ public record Server(
         public boolean overlaps(Boot other) {
             return earliestMicros <= other.latestMicros && other.earliestMicros <= latestMicros;
         }
+
+        public Boot intersection(Boot other) {
+            return new Boot(Math.max(earliestMicros, other.earliestMicros), Math.min(latestMicros, other.latestMicros));
+        }
+    }
+
+    public Server withBoot(Boot other) {
+        return new Server(engine, version, hosting, id, other, primary, lockTableCapacity, maxConnections);
     }
 
     /** Whether this server's sessions can still exist on the one seen later. */

@@ -23,27 +23,27 @@ enum Metric {
             Scope.VERDICT,
             "1 while the exporter sees a reason to alert. Only verdicts on unnamed keys have database and key."),
     VERDICT_HELD_SECONDS(
-            Scope.VERDICT.and("mode", "session", "user", "application", "client", "shared_connection"),
+            Scope.VERDICT + " mode session user application client shared_connection",
             "Observed age of a hold that a verdict is about."),
     VERDICT_STUCK_SECONDS(
-            Scope.VERDICT.and("role", "session", "user", "application", "client"),
+            Scope.VERDICT + " role session user application client",
             "How long one waiter or poller behind a blocking lock had been stuck when last seen."),
-    INFO(Scope.CLUSTER_LOCK.and("kind", "severity", "team"), "A lock's kind, and the severity and team of its alerts."),
-    CLUSTER_INFO(Scope.CLUSTER.and("team"), "The team of a cluster's alerts."),
-    CLUSTER_PROBLEM(Scope.CLUSTER.and("reason"), "1 while a problem of the whole cluster lasts."),
+    INFO(Scope.CLUSTER_LOCK + " kind severity team", "A lock's kind, and the severity and team of its alerts."),
+    CLUSTER_INFO(Scope.CLUSTER + " team", "The team of a cluster's alerts."),
+    CLUSTER_PROBLEM(Scope.CLUSTER + " reason", "1 while a problem of the whole cluster lasts."),
     HOLD_LIMIT_SECONDS(Scope.CLUSTER_LOCK, "The lock's max-hold; absent where there is none."),
     MIN_HOLDERS(Scope.CLUSTER_LOCK, "The lock's min-holders; absent where there is none."),
     DUPLICATED_KEYS(Scope.CLUSTER_LOCK, "Keys held in conflicting modes on two servers at once."),
     KEY_HELD_AGE_SECONDS(
-            Scope.KEY.and("mode", "session", "user", "application", "client"),
+            Scope.KEY + " mode session user application client",
             "Observed age of one hold, labelled as at first sight."),
     KEY_WAITERS(Scope.KEY, "Requests that wait for a listed key."),
     KEYS_OMITTED(Scope.MEMBER, "Holds left out of the detail, not counting ignored ones."),
     MEMBER_UP(Scope.MEMBER, "1 while the latest attempt gave a usable sample no older than two intervals + timeout."),
     MEMBER_PROBLEM(
-            Scope.MEMBER.and("reason"), "1 while a problem lasts. If the member is up, the view of it is partial."),
+            Scope.MEMBER + " reason", "1 while a problem lasts. If the member is up, the view of it is partial."),
     MEMBER_PRIMARY(Scope.MEMBER, "1 when the server is writable."),
-    MEMBER_INFO(Scope.MEMBER.and("engine", "version"), "The server's engine and version."),
+    MEMBER_INFO(Scope.MEMBER + " engine version", "The server's engine and version."),
     MEMBER_LOCK_TABLE_CAPACITY(Scope.MEMBER, "PostgreSQL: the nominal capacity of the lock table."),
     MEMBER_MAX_CONNECTIONS(Scope.MEMBER, "The server's max_connections."),
     SAMPLES_TOTAL(Scope.MEMBER, "Attempts to sample."),
@@ -51,24 +51,19 @@ enum Metric {
     SAMPLE_DURATION_SECONDS(Scope.MEMBER, "How long the latest attempt took."),
     SAMPLE_LAST_SUCCESS_TIMESTAMP_SECONDS(
             Scope.MEMBER, "When the latest usable sample was taken. Ages are as of this moment."),
-    EXPORTER_BUILD_INFO(Scope.NONE.and("version"), "The exporter's version."),
-    EXPORTER_CONFIG_LAST_RELOAD_SUCCESSFUL(Scope.NONE, "1 if the configuration was valid when it was last read."),
-    EXPORTER_CONFIG_LAST_RELOAD_SUCCESS_TIMESTAMP_SECONDS(Scope.NONE, "When the running configuration was loaded."),
-    EXPORTER_STORAGE_LAST_SAVE_SUCCESSFUL(Scope.NONE, "0 while the state cannot be saved.");
+    EXPORTER_BUILD_INFO("version", "The exporter's version."),
+    EXPORTER_CONFIG_LAST_RELOAD_SUCCESSFUL("", "1 if the configuration was valid when it was last read."),
+    EXPORTER_CONFIG_LAST_RELOAD_SUCCESS_TIMESTAMP_SECONDS("", "When the running configuration was loaded."),
+    EXPORTER_STORAGE_LAST_SAVE_SUCCESSFUL("", "0 while the state cannot be saved.");
 
-    /** A list of label names, as one immutable text. */
-    record Scope(String names) {
-        static final Scope NONE = new Scope("");
-        static final Scope CLUSTER = NONE.and("db_cluster");
-        static final Scope CLUSTER_LOCK = CLUSTER.and("lock");
-        static final Scope MEMBER = CLUSTER.and("member");
-        static final Scope LOCK = MEMBER.and("lock");
-        static final Scope KEY = LOCK.and("database", "key");
-        static final Scope VERDICT = LOCK.and("verdict", "database", "key");
-
-        Scope and(String... more) {
-            return new Scope((names + " " + String.join(" ", more)).strip());
-        }
+    /** Label names, with spaces between them. */
+    private static final class Scope {
+        static final String CLUSTER = "db_cluster";
+        static final String CLUSTER_LOCK = CLUSTER + " lock";
+        static final String MEMBER = CLUSTER + " member";
+        static final String LOCK = MEMBER + " lock";
+        static final String KEY = LOCK + " database key";
+        static final String VERDICT = LOCK + " verdict database key";
     }
 
     @SuppressWarnings("ImmutableEnumChecker") // never changed
@@ -77,8 +72,8 @@ enum Metric {
     @SuppressWarnings("ImmutableEnumChecker") // the library's class is immutable
     private final MetricMetadata metadata;
 
-    Metric(Scope scope, String help) {
-        labelNames = scope.names.isEmpty() ? new String[0] : scope.names.split(" ", -1);
+    Metric(String labels, String help) {
+        labelNames = labels.isEmpty() ? new String[0] : labels.split(" ", -1);
         // The writers add the suffix of a counter and of an info metric.
         metadata = new MetricMetadata(
                 isCounter() || isInfo() ? fullName().substring(0, fullName().lastIndexOf('_')) : fullName(), help);

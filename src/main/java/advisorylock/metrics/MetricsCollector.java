@@ -31,12 +31,12 @@ import java.util.function.Supplier;
 public record MetricsCollector(Supplier<Report> reports, Supplier<ExporterStatus> statuses) implements MultiCollector {
     @Override
     public MetricSnapshots collect() {
-        Series all = new Series();
+        ScrapeBuilder all = new ScrapeBuilder();
         Report report = reports.get();
         for (ClusterReport cluster : report.clusters()) {
             addCluster(all.with(cluster.name()), cluster);
             for (MemberReport member : cluster.members()) {
-                Series series = all.with(cluster.name(), member.name());
+                ScrapeBuilder series = all.with(cluster.name(), member.name());
                 addMember(series, member);
                 member.policies().forEach(policy -> addLock(series.with(policy.name()), member, policy.name()));
                 addKeys(series, member);
@@ -44,7 +44,7 @@ public record MetricsCollector(Supplier<Report> reports, Supplier<ExporterStatus
             }
             // A member that a failover has removed shows only the holds that it lost.
             for (MemberReport member : cluster.departed()) {
-                Series series = all.with(cluster.name(), member.name());
+                ScrapeBuilder series = all.with(cluster.name(), member.name());
                 Map<String, Long> lost = member.state().interruptions().counts();
                 lost.forEach((lock, count) -> series.with(lock).add(Metric.INTERRUPTED_HOLDS_TOTAL, count));
                 report.verdicts(cluster, member).forEach(verdict -> addVerdict(series, verdict));
@@ -58,13 +58,13 @@ public record MetricsCollector(Supplier<Report> reports, Supplier<ExporterStatus
         return all.snapshots();
     }
 
-    private static void addCluster(Series series, ClusterReport cluster) {
+    private static void addCluster(ScrapeBuilder series, ClusterReport cluster) {
         series.with(cluster.settings().team()).add(Metric.CLUSTER_INFO, 1);
         for (Problem problem : cluster.problems()) {
             series.with(Text.lower(problem.reason())).add(Metric.CLUSTER_PROBLEM, 1);
         }
         for (Policy policy : cluster.policies()) {
-            Series lock = series.with(policy.name());
+            ScrapeBuilder lock = series.with(policy.name());
             lock.with(Text.lower(policy.kind()), Text.lower(policy.severity()), cluster.teamOf(policy))
                     .add(Metric.INFO, 1);
             if (policy.hasLimits()) {
@@ -77,7 +77,7 @@ public record MetricsCollector(Supplier<Report> reports, Supplier<ExporterStatus
         }
     }
 
-    private static void addMember(Series series, MemberReport member) {
+    private static void addMember(ScrapeBuilder series, MemberReport member) {
         SamplingHealth health = member.state().health();
         series.add(Metric.MEMBER_UP, member.isUp());
         series.add(Metric.SAMPLES_TOTAL, health.attempts());
@@ -104,7 +104,7 @@ public record MetricsCollector(Supplier<Report> reports, Supplier<ExporterStatus
         });
     }
 
-    private static void addLock(Series series, MemberReport member, String lock) {
+    private static void addLock(ScrapeBuilder series, MemberReport member, String lock) {
         // A counter goes on while its member is down, which is when a failover counts.
         long lost = member.state().interruptions().counts().getOrDefault(lock, 0L);
         series.add(Metric.INTERRUPTED_HOLDS_TOTAL, lost);
@@ -126,11 +126,11 @@ public record MetricsCollector(Supplier<Report> reports, Supplier<ExporterStatus
         });
     }
 
-    private static void addKeys(Series series, MemberReport member) {
+    private static void addKeys(ScrapeBuilder series, MemberReport member) {
         Set<KeySeriesSelector.KeyLabels> added = new HashSet<>();
         for (KeySeriesSelector.Entry entry : member.keySeries()) {
             KeySeriesSelector.HoldLabels hold = entry.labels();
-            Series key = series.with(
+            ScrapeBuilder key = series.with(
                     hold.key().lock(), hold.key().database(), hold.key().key());
             key.with(hold.mode(), hold.session(), hold.holder())
                     .addAge(Metric.KEY_HELD_AGE_SECONDS, entry.hold().ages().observed());
@@ -141,14 +141,14 @@ public record MetricsCollector(Supplier<Report> reports, Supplier<ExporterStatus
     }
 
     /** The series from which the alert rules fire and write their notifications. */
-    private static void addVerdict(Series member, Verdict verdict) {
-        Series series = member.with(verdict.lock(), Text.lower(verdict.kind()));
+    private static void addVerdict(ScrapeBuilder member, Verdict verdict) {
+        ScrapeBuilder series = member.with(verdict.lock(), Text.lower(verdict.kind()));
         (verdict.key() == null ? series.with("", "") : withKey(series, verdict.key())).add(Metric.VERDICT, 1);
         // A session that was interrupted twice, or a name that MariaDB cuts, can give two holds the same labels.
         Set<List<String>> added = new HashSet<>();
         for (Hold hold : verdict.holds()) {
             HoldGroup group = hold.group();
-            Series held = withKey(series, hold.key())
+            ScrapeBuilder held = withKey(series, hold.key())
                     .with(group.mode(), group.session().label(), group.session().identity())
                     .with(group.isOnSharedConnection() ? "true" : "");
             if (added.add(held.labelValues())) {
@@ -163,7 +163,7 @@ public record MetricsCollector(Supplier<Report> reports, Supplier<ExporterStatus
         }
     }
 
-    private static Series withKey(Series series, DatabaseKey key) {
+    private static ScrapeBuilder withKey(ScrapeBuilder series, DatabaseKey key) {
         return series.with(key.database(), key.key().text());
     }
 }

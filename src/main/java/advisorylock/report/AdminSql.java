@@ -8,6 +8,7 @@ import advisorylock.lock.Session;
 import advisorylock.lock.SqlText;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** SQL that the exporter prints for an operator, and never runs. Each does nothing once its session has moved on, where the server allows. */
 record AdminSql(Server server) {
@@ -38,6 +39,10 @@ record AdminSql(Server server) {
     static String printRollBackPrepared(Session prepared) {
         return "SELECT format('ROLLBACK PREPARED %L;', gid) FROM pg_prepared_xacts WHERE transaction::text = '"
                 + prepared.id() + "';";
+    }
+
+    static boolean onlyPrintsKill(@Nullable String statement) {
+        return statement != null && statement.startsWith("SELECT CONCAT(");
     }
 
     private boolean isPostgres() {

@@ -13,6 +13,11 @@ public record Advice(String summary, @Nullable String statement) {
     public static Optional<Advice> on(Report.Row row, boolean forTerminal) {
         return row.member()
                 .server()
-                .flatMap(server -> new Advisor(row.hold(), new AdminSql(server), forTerminal).advise(row.duplicated()));
+                .flatMap(server -> new Advisor(row.hold(), new AdminSql(server), forTerminal).advise(row.duplicated()))
+                .map(advice -> AdminSql.onlyPrintsKill(advice.statement)
+                        ? new Advice(
+                                advice.summary + " This statement only prints the command, so run what it prints.",
+                                advice.statement)
+                        : advice);
     }
 }

@@ -7,6 +7,7 @@ import advisorylock.lock.Identity;
 import advisorylock.lock.Key;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
+import advisorylock.lock.Session;
 import advisorylock.rule.Policy;
 import advisorylock.rule.Rules;
 import advisorylock.track.ClusterState;
@@ -21,6 +22,7 @@ import advisorylock.track.SavedLocks;
 import advisorylock.track.TrackedLocks;
 import advisorylock.track.UnnamedLockUsage;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -115,18 +117,17 @@ public final class LockTracker {
         Settings.Sampling sampling = configured.settings.sampling();
         return tracker(cluster).map(tracker -> {
             TrackedLocks known = tracker.stateOf(member).map(MemberState::locks).orElse(null);
-            List<HoldGroup> groups = known == null ? List.of() : known.groups();
+            boolean mayHavePollers = known == null;
+            List<Session> watched = new ArrayList<>();
+            for (HoldGroup group : known == null ? List.<HoldGroup>of() : known.groups()) {
+                mayHavePollers |= group.policy().hasLimits();
+                if (group.isNoteworthy() && watched.size() < MOST_WATCHED_SESSIONS) {
+                    watched.add(group.session());
+                }
+            }
+            int maxLocks = budget.reserve(new MemberId(cluster, member), engine, sampling.maxLocks());
             return new SampleRequest(
-                    sampling.timeout(),
-                    budget.reserve(new MemberId(cluster, member), engine, sampling.maxLocks()),
-                    tracker.report().settings().rules(),
-                    known == null
-                            || groups.stream().anyMatch(group -> group.policy().hasLimits()),
-                    groups.stream()
-                            .filter(HoldGroup::isNoteworthy)
-                            .map(HoldGroup::session)
-                            .limit(MOST_WATCHED_SESSIONS)
-                            .toList());
+                    sampling.timeout(), maxLocks, tracker.report().settings().rules(), mayHavePollers, watched);
         });
     }
 
@@ -166,8 +167,8 @@ public final class LockTracker {
     }
 
     /** Rules for what has been seen under {@code unnamed}, as text for the configuration file. */
-    public String suggestRules(long nowNanos) {
-        return new SuggestionWriter(report(nowNanos), usage.save()).write();
+    public String suggestRules(Report report) {
+        return new SuggestionWriter(report, usage.save()).write();
     }
 
     public TrackerState save() {

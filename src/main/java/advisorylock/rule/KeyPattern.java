@@ -14,12 +14,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A rule's {@code key}, as each engine would show what it describes. */
 public final class KeyPattern {
+    private static final String PART = "\\s*+([-+]?[\\d*]++)\\s*+";
+    private static final Pattern FROM_SOURCE_CODE = Pattern.compile(
+            "(?i)-?(0x[\\da-f_]+|\\d{1,3}([_,]\\d{3})+|\\d+[ln]|\\d+\\.0|\\d\\.\\d+e\\+?\\d+)|\\[[-\\d,\\s]+]|hashtext\\w*\\(.*\\)");
+    private static final Pattern NUMERIC = Pattern.compile("\\(?" + PART + "(?:," + PART + ")?\\)?");
+
     public static final KeyPattern ANY = new KeyPattern("*");
 
     /** For a rule that only changes the values of a name which is given elsewhere. */
     public static final KeyPattern NONE = new KeyPattern();
-
-    private static final String PART = "\\s*+([-+]?[\\d*]++)\\s*+";
 
     private final Map<Key.Form, Glob> globs = new EnumMap<>(Key.Form.class);
     private final Set<Key> keys = new HashSet<>();
@@ -51,9 +54,9 @@ public final class KeyPattern {
     }
 
     private void addNumbers(String text, Function<String, List<Key>> derivation) {
-        Matcher numeric = Numeric.PATTERN.matcher(text);
+        Matcher numeric = NUMERIC.matcher(text);
         if (!numeric.matches()) {
-            if (Numeric.FROM_SOURCE_CODE.matcher(text).matches()) {
+            if (FROM_SOURCE_CODE.matcher(text).matches()) {
                 whyNotOnPostgres =
                         "this would be hashed as text; write a PostgreSQL key in plain decimal, a pair as \"1,2\", and hashtext('job') as job";
             } else if (text.contains("*")) {
@@ -134,12 +137,5 @@ public final class KeyPattern {
             }
         }
         return true;
-    }
-
-    /** In a class of their own, since {@link #ANY} needs them while the outer class is being initialised. */
-    private static final class Numeric {
-        static final Pattern FROM_SOURCE_CODE = Pattern.compile(
-                "(?i)-?(0x[\\da-f_]+|\\d{1,3}([_,]\\d{3})+|\\d+[ln]|\\d+\\.0|\\d\\.\\d+e\\+?\\d+)|\\[[-\\d,\\s]+]|hashtext\\w*\\(.*\\)");
-        static final Pattern PATTERN = Pattern.compile("\\(?" + PART + "(?:," + PART + ")?\\)?");
     }
 }

@@ -4,10 +4,9 @@ import static advisorylock.rule.NameHashes.crc32;
 import static advisorylock.rule.NameHashes.digest;
 
 import advisorylock.lock.Key;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -39,14 +38,20 @@ final class ToolKeys {
     /** A computed key below this could as well be a row id, so it names nothing. */
     private static final long SMALLEST_DISTINCTIVE = 1 << 24;
 
-    private final List<Computed> computed;
-    private final long[] computedKeys;
+    private final Map<Long, String> computed = new HashMap<>();
 
     ToolKeys(String database) {
-        computed = fromDatabaseName(database).stream()
-                .sorted(Comparator.comparingLong(Computed::key))
-                .toList();
-        computedKeys = computed.stream().mapToLong(Computed::key).toArray();
+        String pgBoss = database + ".pgboss.pgboss";
+        computed.put(RAILS_SALT * crc32(database), "rails_migrate");
+        computed.put(SQLX_SALT * crc32(database), "sqlx_migrate");
+        computed.put(
+                (GOLANG_MIGRATE_SALT * crc32("public\0schema_migrations\0" + database)) & 0xFFFFFFFFL,
+                "golang_migrate");
+        computed.put((GOLANG_MIGRATE_SALT * crc32(database)) & 0xFFFFFFFFL, "grafana_migrate");
+        computed.put(digest("MD5", pgBoss).getLong(), "pg_boss");
+        for (String suffix : PG_BOSS_SUFFIXES) {
+            computed.put(digest("SHA-224", pgBoss + suffix).getLong(), "pg_boss");
+        }
     }
 
     @Nullable
@@ -69,23 +74,7 @@ final class ToolKeys {
             return "flyway";
         }
 
-        int found = Arrays.binarySearch(computedKeys, number);
-        return found < 0 ? null : computed.get(found).name;
-    }
-
-    private static List<Computed> fromDatabaseName(String database) {
-        String pgBoss = database + ".pgboss.pgboss";
-        List<Computed> keys = new ArrayList<>(List.of(
-                new Computed("rails_migrate", RAILS_SALT * crc32(database)),
-                new Computed("sqlx_migrate", SQLX_SALT * crc32(database)),
-                new Computed(
-                        "golang_migrate",
-                        (GOLANG_MIGRATE_SALT * crc32("public\0schema_migrations\0" + database)) & 0xFFFFFFFFL),
-                new Computed("grafana_migrate", (GOLANG_MIGRATE_SALT * crc32(database)) & 0xFFFFFFFFL),
-                new Computed("pg_boss", digest("MD5", pgBoss).getLong())));
-        PG_BOSS_SUFFIXES.forEach(suffix -> keys.add(
-                new Computed("pg_boss", digest("SHA-224", pgBoss + suffix).getLong())));
-        return keys;
+        return computed.get(number);
     }
 
     private static @Nullable String nameOfPair(int first) {
@@ -118,6 +107,4 @@ final class ToolKeys {
         long number = name.isEmpty() ? 0 : Long.parseUnsignedLong(name, radix);
         return number % salt == 0 && number / salt > 0xFFFF && number / salt <= 0xFFFFFFFFL;
     }
-
-    private record Computed(String name, long key) {}
 }

@@ -17,12 +17,7 @@ final class KeyFormat {
         out.field("form", first.form());
         if (first.isPerDatabase()) {
             ByteBuffer numbers = ByteBuffer.allocate(keys.size() * Long.BYTES);
-            for (int i = 0; i < keys.size(); i++) {
-                numbers.putLong(
-                        keys instanceof PackedKeys packed
-                                ? packed.number(i)
-                                : keys.get(i).key().number());
-            }
+            keys.forEach(taken -> numbers.putLong(taken.key().number()));
             out.field("space", first.name()).raw(json -> json.writeBinaryField("numbers", numbers.array()));
             return;
         }

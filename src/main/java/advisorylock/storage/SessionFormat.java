@@ -27,18 +27,14 @@ final class SessionFormat {
     }
 
     static Session read(JsonObject in, Engine engine) {
-        return new Session(
-                in.whole("slot"),
-                in.whole("id"),
-                in.whole("birth"),
-                in.is("prepared") ? SqlText.NONE : null,
-                identity(in),
-                new Activity(
-                        in.constant("state", Activity.State.class),
-                        in.text("transaction"),
-                        in.whole("transaction_age"),
-                        in.whole("progress"),
-                        new SqlText(in.text("statement"), engine)));
+        Activity activity = new Activity(
+                in.constant("state", Activity.State.class),
+                in.text("transaction"),
+                in.whole("transaction_age"),
+                in.whole("progress"),
+                new SqlText(in.text("statement"), engine));
+        SqlText name = in.is("prepared") ? SqlText.NONE : null;
+        return new Session(in.whole("slot"), in.whole("id"), in.whole("birth"), name, identity(in), activity);
     }
 
     static void write(JsonWriter out, Identity who) {

@@ -3,6 +3,7 @@ package advisorylock.storage;
 import advisorylock.report.TrackerState;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StreamCorruptedException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryStream;
@@ -55,7 +56,7 @@ public final class StateFile {
             Path aside = Files.createTempFile(directory, NAME + ".unreadable-", "");
             Files.delete(aside);
             Files.move(file, aside);
-            throw new UnreadableState((e instanceof UnreadableState ? e.getMessage() : e.toString())
+            throw new StreamCorruptedException((e instanceof StreamCorruptedException ? e.getMessage() : e.toString())
                     + "; it has been renamed to " + aside);
         }
     }

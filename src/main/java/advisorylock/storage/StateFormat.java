@@ -19,6 +19,7 @@ import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.StreamCorruptedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -81,13 +82,13 @@ public final class StateFormat {
         HoldFormat.write(out, ended.hold());
     }
 
-    /** Keeps only the members of the wanted clusters, since a peer may watch many others. */
+    /** Keeps only the wanted clusters, since a peer may watch many others. No error quotes any of the bytes. */
     public static TrackerState read(InputStream bytes, Predicate<String> wantedCluster) throws IOException {
         try (JsonParser json = FACTORY.createParser(bytes)) {
             expect(json.nextToken() == JsonToken.START_OBJECT && "version".equals(json.nextFieldName()));
             long version = json.nextLongValue(0);
             if (version > VERSION) {
-                throw new UnreadableState("a newer release wrote it, in format " + version);
+                throw new StreamCorruptedException("a newer release wrote it, in format " + version);
             }
             expect(version == VERSION);
             List<TrackerState.Member> members = readList(json, "members", wantedCluster, StateFormat::member);
@@ -97,7 +98,7 @@ public final class StateFormat {
             expect(json.nextToken() == JsonToken.END_OBJECT);
             return new TrackerState(members, history, usage);
         } catch (StreamConstraintsException e) {
-            throw new UnreadableState("it is too large for the exporter's memory, or damaged");
+            throw new StreamCorruptedException("it is too large for the exporter's memory, or damaged");
         } catch (JacksonException | CharConversionException | RuntimeException e) {
             throw damaged();
         }
@@ -142,13 +143,13 @@ public final class StateFormat {
                 in.moment("ended_at"));
     }
 
-    private static void expect(boolean condition) throws UnreadableState {
+    private static void expect(boolean condition) throws StreamCorruptedException {
         if (!condition) {
             throw damaged();
         }
     }
 
-    private static UnreadableState damaged() {
-        return new UnreadableState("it is damaged");
+    private static StreamCorruptedException damaged() {
+        return new StreamCorruptedException("it is damaged");
     }
 }

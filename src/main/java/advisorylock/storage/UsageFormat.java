@@ -26,14 +26,12 @@ final class UsageFormat {
                 .field("form", id.form())
                 .field("prefix", id.prefix())
                 .field("transactional", id.transactional())
-                .objects(
-                        "keys",
-                        family.keys().entrySet(),
-                        key -> write(
-                                out.field("number", key.getKey().number())
-                                        .field("name", key.getKey().name()),
-                                key.getValue()))
+                .objects("keys", family.keys().entrySet(), key -> write(out, key.getKey(), key.getValue()))
                 .object("other_keys", () -> write(out, family.otherKeys()));
+    }
+
+    private static void write(JsonWriter out, Key key, Usage usage) {
+        write(out.field("number", key.number()).field("name", key.name()), usage);
     }
 
     private static void write(JsonWriter out, Usage usage) {

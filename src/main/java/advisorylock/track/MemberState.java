@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  * @param locks kept through failures, since those end no hold
  */
 public record MemberState(
-        SamplingHealth health, @Nullable TrackedLocks locks, RoleHistory roles, Interruptions interruptions) {
+        SamplingHealth health, @Nullable TrackedLocks locks, RoleHistory roles, InterruptedHolds interruptions) {
     static final MemberState INITIAL =
-            new MemberState(SamplingHealth.UNTRIED, null, RoleHistory.NONE, Interruptions.NONE);
+            new MemberState(SamplingHealth.UNTRIED, null, RoleHistory.NONE, InterruptedHolds.NONE);
 
     private static final Problem BALANCED = new Problem(
             Problem.Reason.BALANCED,

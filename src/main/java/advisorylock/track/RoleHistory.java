@@ -1,5 +1,7 @@
 package advisorylock.track;
 
+import static advisorylock.track.Timeline.NEVER;
+
 import advisorylock.lock.Sample;
 import advisorylock.lock.Server;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param switchedBeforeAt and when before that
  */
 public record RoleHistory(long promotedAt, long primarySince, long switchedAt, long switchedBeforeAt) {
-    static final RoleHistory NONE = new RoleHistory(Timeline.NEVER, Timeline.NEVER, Timeline.NEVER, Timeline.NEVER);
+    static final RoleHistory NONE = new RoleHistory(NEVER, NEVER, NEVER, NEVER);
 
     /** The exporter reconnects to a replica every few minutes, and a balancer may pick the same one several times. */
     private static final long BALANCED_MEMORY_NANOS = TimeUnit.HOURS.toNanos(1);
@@ -22,17 +24,13 @@ public record RoleHistory(long promotedAt, long primarySince, long switchedAt, l
     RoleHistory after(@Nullable Server previous, Sample sample, boolean switched) {
         long now = sample.finishedAtNanos();
         if (!sample.server().primary()) {
-            return new RoleHistory(
-                    Timeline.NEVER,
-                    Timeline.NEVER,
-                    switched ? now : switchedAt,
-                    switched ? switchedAt : switchedBeforeAt);
+            return switched
+                    ? new RoleHistory(NEVER, NEVER, now, switchedAt)
+                    : new RoleHistory(NEVER, NEVER, switchedAt, switchedBeforeAt);
         }
-        return new RoleHistory(
-                previous != null && !previous.primary() ? now : promotedAt,
-                previous == null || !previous.primary() ? now : primarySince,
-                Timeline.NEVER,
-                Timeline.NEVER);
+        boolean wasReplica = previous != null && !previous.primary();
+        long since = previous == null || wasReplica ? now : primarySince;
+        return new RoleHistory(wasReplica ? now : promotedAt, since, NEVER, NEVER);
     }
 
     /** One switch may be a replica that was replaced for good. */

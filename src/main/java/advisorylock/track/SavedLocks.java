@@ -63,6 +63,10 @@ public record SavedLocks(
                     .orElse(group));
         }
 
-        return new SavedLocks(server, startedAtNanos, finishedAtNanos, serverClockMicros, combined);
+        return withGroups(combined);
+    }
+
+    SavedLocks withGroups(List<HoldGroup> others) {
+        return new SavedLocks(server, startedAtNanos, finishedAtNanos, serverClockMicros, others);
     }
 }

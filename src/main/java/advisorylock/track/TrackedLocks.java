@@ -29,9 +29,8 @@ public final class TrackedLocks {
     private final Pollers pollers;
     private final List<StrayWaiter> strays;
 
-    /** The sample that these locks come from. */
-    private record Origin(
-            Server server, long startedAt, long finishedAt, long clockMicros, boolean restored, boolean changed) {}
+    /** The sample that these locks come from, as a state without holds. */
+    private record Origin(SavedLocks sample, boolean restored, boolean keysChanged) {}
 
     private TrackedLocks(
             Origin origin,
@@ -61,13 +60,13 @@ public final class TrackedLocks {
         Pollers pollers = (previous == null ? Pollers.NONE : previous.pollers).follow(sample, delays);
         HoldJudge judge = new HoldJudge(sample.finishedAtNanos(), delays, events);
         List<StrayWaiter> strays = new ContentionAnalyzer(waits, pollers, namer, judge).place(bySession);
-        Origin origin = new Origin(
+        var taken = new SavedLocks(
                 sample.server(),
                 sample.startedAtNanos(),
                 sample.finishedAtNanos(),
                 sample.serverClockMicros(),
-                false,
-                matcher.keysChanged());
+                List.of());
+        Origin origin = new Origin(taken, false, matcher.keysChanged());
         return new TrackedLocks(origin, bySession, waits, pollers, strays);
     }
 
@@ -77,13 +76,7 @@ public final class TrackedLocks {
                 .collect(Collectors.groupingBy(SessionHolds.Id::of))
                 .forEach(
                         (id, its) -> bySession.put(id, new SessionHolds(List.of(), its, List.of(), 0, Timeline.NEVER)));
-        var origin = new Origin(
-                saved.server(),
-                saved.startedAtNanos(),
-                saved.finishedAtNanos(),
-                saved.serverClockMicros(),
-                true,
-                false);
+        Origin origin = new Origin(saved.withGroups(List.of()), true, false);
         return new TrackedLocks(origin, bySession, List.of(), Pollers.NONE, List.of());
     }
 
@@ -91,9 +84,9 @@ public final class TrackedLocks {
     public SavedLocks save() {
         List<HoldGroup> kept = allGroups()
                 .filter(group -> !group.policy().isIgnored())
-                .filter(group -> group.session().birth() != 0 || origin.server.engine() != Engine.POSTGRESQL)
+                .filter(group -> group.session().birth() != 0 || server().engine() != Engine.POSTGRESQL)
                 .toList();
-        return new SavedLocks(origin.server, origin.startedAt, origin.finishedAt, origin.clockMicros, kept);
+        return origin.sample.withGroups(kept);
     }
 
     /** Renames the holds and judges them anew. Their ages stay. */
@@ -106,7 +99,7 @@ public final class TrackedLocks {
                         : next));
         List<StrayWaiter> placed = origin.restored
                 ? strays
-                : new ContentionAnalyzer(waits, pollers, namer, new HoldJudge(origin.finishedAt, delays, events))
+                : new ContentionAnalyzer(waits, pollers, namer, new HoldJudge(finishedAtNanos(), delays, events))
                         .place(renamed);
         return new TrackedLocks(origin, renamed, waits, pollers, placed);
     }
@@ -122,15 +115,15 @@ public final class TrackedLocks {
     }
 
     public Server server() {
-        return origin.server;
+        return origin.sample.server();
     }
 
     public long startedAtNanos() {
-        return origin.startedAt;
+        return origin.sample.startedAtNanos();
     }
 
     public long finishedAtNanos() {
-        return origin.finishedAt;
+        return origin.sample.finishedAtNanos();
     }
 
     /** Whether these come from a saved state, and no sample has confirmed them yet. */
@@ -139,7 +132,7 @@ public final class TrackedLocks {
     }
 
     boolean keysChanged() {
-        return origin.changed;
+        return origin.keysChanged;
     }
 
     /** The holds that the sample showed. */

@@ -20,24 +20,12 @@ import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /** The web port's certificate, client CA and token, as their files were at one moment. */
-public final class Access {
+public record Access(
+        List<String> tlsContents,
+        @Nullable SSLContext tls,
+        @Nullable X509TrustManager clientTrust,
+        @Nullable String token) {
     private static final String BEARER = "Bearer ";
-
-    private final List<String> tlsContents;
-    private final @Nullable SSLContext tls;
-    private final @Nullable X509TrustManager clientTrust;
-    private final @Nullable String token;
-
-    private Access(
-            List<String> tlsContents,
-            @Nullable SSLContext tls,
-            @Nullable X509TrustManager clientTrust,
-            @Nullable String token) {
-        this.tlsContents = tlsContents;
-        this.tls = tls;
-        this.clientTrust = clientTrust;
-        this.token = token;
-    }
 
     /** Keeps the previous TLS context, and so its sessions, if its files are unchanged. Throws {@link BadValue}. */
     public static Access read(Settings.Web settings, @Nullable Access previous) {
@@ -57,9 +45,9 @@ public final class Access {
                 contents, files.context(trust), files.ca() == null ? null : (X509TrustManager) trust[0], token);
     }
 
-    @Nullable
-    SSLContext tls() {
-        return tls;
+    @Override
+    public String toString() {
+        return "(secret)";
     }
 
     boolean wantsClientCertificate() {

@@ -3,6 +3,8 @@ package advisorylock.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import advisorylock.report.LockTracker;
+import advisorylock.report.Report;
 import advisorylock.storage.StateFormat;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
@@ -44,7 +46,8 @@ final class Routes implements HttpHandler {
         byte[] encode(String cluster, String lock, int limit);
     }
 
-    private final ReportSource content;
+    private final Supplier<Report> reports;
+    private final LockTracker tracker;
     private final Supplier<MetricsPage> metrics;
     private final Supplier<Access> access;
     private final Consumer<RuntimeException> bugs;
@@ -57,11 +60,13 @@ final class Routes implements HttpHandler {
     private final Semaphore stateTurns = new Semaphore(2, true);
 
     Routes(
-            ReportSource content,
+            Supplier<Report> reports,
+            LockTracker tracker,
             Supplier<MetricsPage> metrics,
             Supplier<Access> access,
             Consumer<RuntimeException> bugs) {
-        this.content = content;
+        this.reports = reports;
+        this.tracker = tracker;
         this.metrics = metrics;
         this.access = access;
         this.bugs = bugs;
@@ -116,11 +121,11 @@ final class Routes implements HttpHandler {
             case "/api/v1/locks" ->
                 listing(
                         exchange,
-                        (cluster, lock, limit) -> ApiJson.locks(content.report().list(cluster, lock, limit), false));
+                        (cluster, lock, limit) -> ApiJson.locks(reports.get().list(cluster, lock, limit), false));
             case "/api/v1/history" ->
-                listing(exchange, (cluster, lock, limit) -> ApiJson.history(content.history(cluster, lock, limit)));
+                listing(exchange, (cluster, lock, limit) -> ApiJson.history(tracker.history(cluster, lock, limit)));
             case "/api/v1/suggest" ->
-                build(Answer.TEXT, () -> content.suggestedRules().getBytes(UTF_8));
+                build(Answer.TEXT, () -> tracker.suggestRules(reports.get()).getBytes(UTF_8));
             // Only HEAD gets here.
             case "/api/v1/state" -> new Answer(200, Answer.JSON, new byte[0]);
             default -> new Answer(200, "text/html; charset=utf-8", LANDING_PAGE.getBytes(UTF_8));
@@ -169,7 +174,7 @@ final class Routes implements HttpHandler {
         try {
             exchange.getResponseHeaders().set("Content-Type", Answer.JSON);
             exchange.sendResponseHeaders(200, 0);
-            StateFormat.write(content.state(), exchange.getResponseBody());
+            StateFormat.write(tracker.save(), exchange.getResponseBody());
         } finally {
             stateTurns.release();
         }

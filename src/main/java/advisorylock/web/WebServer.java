@@ -3,8 +3,8 @@ package advisorylock.web;
 import static java.util.Objects.requireNonNull;
 
 import advisorylock.config.Address;
-import advisorylock.metrics.ExporterStatus;
 import advisorylock.metrics.MetricsCollector;
+import advisorylock.report.LockTracker;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsParameters;
@@ -19,7 +19,6 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import javax.net.ssl.SSLParameters;
 
 /** The web port. Each connection can have a thread, so that stalled clients cannot keep others waiting. */
@@ -63,15 +62,15 @@ public final class WebServer implements AutoCloseable {
     }
 
     public void start(
-            ReportSource content,
-            Supplier<ExporterStatus> status,
+            MetricsCollector collector,
+            LockTracker tracker,
             Executor threads,
             ScheduledExecutorService timer,
             Consumer<RuntimeException> bugs) {
         // The Prometheus client takes a while to load, and the first samples need not wait for that.
-        CompletableFuture<MetricsPage> metrics = CompletableFuture.supplyAsync(
-                () -> new MetricsPage(new MetricsCollector(content::report, status)), threads);
-        server.createContext("/", new Routes(content, metrics::join, this::access, bugs));
+        CompletableFuture<MetricsPage> metrics =
+                CompletableFuture.supplyAsync(() -> new MetricsPage(collector), threads);
+        server.createContext("/", new Routes(collector.reports(), tracker, metrics::join, this::access, bugs));
         server.setExecutor(exchange -> threads.execute(() -> runWithTimeLimit(exchange, timer)));
         server.start();
     }

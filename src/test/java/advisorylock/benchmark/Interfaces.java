@@ -54,6 +54,8 @@ final class Interfaces {
                 double taken = System.currentTimeMillis() / 1000.0;
                 poll(() -> scrape(port).value("sample_last_success_timestamp_seconds") > taken + 0.1);
             }
+            scrape(port);
+            note("/metrics, again", () -> Scraper.get(port, "/metrics"));
             note("/api/v1/locks", () -> Scraper.get(port, "/api/v1/locks"));
             for (String command : List.of("locks", "history", "suggest", "locks --direct", "check")) {
                 note(

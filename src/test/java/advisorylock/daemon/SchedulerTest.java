@@ -100,11 +100,11 @@ class SchedulerTest {
     @Test
     void threadsAreBoundedAndSomeAreLeftForTheHealthy() {
         FakeJob healthy = startAndSettle(1).get(0);
-        List<FakeJob> frozen = jobs(WorkQueue.MAX_THREADS + 100);
+        List<FakeJob> frozen = jobs(ElasticWorkQueue.MAX_THREADS + 100);
         frozen.forEach(job -> job.freezeFor(seconds(15)));
         scheduler.add(frozen);
         time.advance(5 * INTERVAL);
-        assertThat(time.mostThreads).isEqualTo(WorkQueue.MAX_DOUBTFUL_THREADS + 1);
+        assertThat(time.mostThreads).isEqualTo(ElasticWorkQueue.MAX_DOUBTFUL_THREADS + 1);
         assertThat(healthy.delays()).hasSize(5).containsOnly(0L);
         assertThat(frozen).noneMatch(job -> job.starts.isEmpty());
     }

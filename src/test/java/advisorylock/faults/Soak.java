@@ -10,12 +10,14 @@ import advisorylock.harness.Launchers;
 import advisorylock.harness.Scratch;
 import advisorylock.harness.Server;
 import advisorylock.harness.Session;
+import advisorylock.track.History;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 
 /** Lock churn, server restarts and reloads, round after round, with a {@link Footprint} taken after each. */
 public final class Soak {
@@ -40,6 +42,7 @@ public final class Soak {
 
     private boolean staysFlatFor(Duration duration) {
         servers.forEach(server -> System.out.println(server.engine().id() + " " + server.version()));
+        fillHistory();
         servers.forEach(Soak::churn);
         List<Footprint> footprints = new ArrayList<>();
         Instant end = Instant.now().plus(duration);
@@ -65,6 +68,23 @@ public final class Soak {
         }
         assertThat(exporter.logLines("internal error")).isEmpty();
         return Footprint.isFlat(footprints);
+    }
+
+    /** The history is bounded, but would otherwise fill up during the rounds and look like a leak. */
+    private void fillHistory() {
+        List<Session> holders = IntStream.range(0, 50)
+                .mapToObj(i -> servers.get(0).session("filler"))
+                .toList();
+        reload(config(0) + "unnamed.max-hold = 1ms", 1);
+        for (int ended = 0; ended < 2 * History.SIZE; ended += holders.size() * CLUSTERS_PER_SERVER) {
+            holders.forEach(holder -> holder.lock(Long.toString(holder.id())));
+            exporter.afterSamples(2);
+            holders.forEach(holder -> holder.unlock(Long.toString(holder.id())));
+            exporter.afterSamples(2);
+        }
+        holders.forEach(Session::close);
+        assertThat(exporter.get("/api/v1/history?limit=10000").body().split("ended_by", -1))
+                .hasSize(History.SIZE + 1);
     }
 
     private void reload(String config, int success) {

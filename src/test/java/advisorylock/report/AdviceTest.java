@@ -7,6 +7,7 @@ import static advisorylock.lock.FakeMember.session;
 import static advisorylock.lock.FakeMember.waiting;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import advisorylock.lock.Activity;
 import advisorylock.lock.Activity.State;
 import advisorylock.lock.Engine;
 import advisorylock.lock.FakeMember;
@@ -141,5 +142,16 @@ class AdviceTest {
                                 new Server(Engine.MYSQL, "8.4", hosting, "a", new Server.Boot(1, 1), true, 0, 0))
                         .map(server -> new AdminSql(server).endHolder(idle(4), Key.named(Key.Form.FOLDED_NAME, "job"))))
                 .containsExactly("KILL 4;", "CALL mysql.rds_kill(4);", "CALL mysql.az_kill(4);");
+    }
+
+    @Test
+    void killIsOnlyPrintedWhereTheConnectionsIdIsHidden() {
+        AdminSql sql = new AdminSql(
+                new Server(Engine.MYSQL, "8.4", Server.Hosting.OTHER, "a", new Server.Boot(1, 1), true, 0, 0));
+        Key key = Key.named(Key.Form.FOLDED_NAME, "job");
+        Session hidden = new Session(4, 0, 0, null, Identity.UNKNOWN, Activity.UNKNOWN);
+
+        assertThat(AdminSql.onlyPrintsKill(sql.endHolder(hidden, key))).isTrue();
+        assertThat(AdminSql.onlyPrintsKill(sql.endHolder(idle(4), key))).isFalse();
     }
 }

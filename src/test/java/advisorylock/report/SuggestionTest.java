@@ -27,7 +27,7 @@ class SuggestionTest {
     private final FakeMember member = new FakeMember(RULES);
 
     private String suggest() {
-        return member.tracker.suggestRules(member.fleet().atNanos());
+        return member.tracker.suggestRules(member.tracker.report(member.fleet().atNanos()));
     }
 
     private static SessionLocks named(long pid, String name) {

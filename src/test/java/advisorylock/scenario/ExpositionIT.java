@@ -92,6 +92,32 @@ class ExpositionIT {
         }
     }
 
+    @Scenario(POSTGRESQL)
+    void pageIsReusedOnlyForTheSameRequestWhileNothingChanges(Launcher launcher) {
+        try (Server server = launcher.shared();
+                Exporter exporter = watch(server, "sampling.interval = 1h")) {
+            exporter.await(scrape -> assertThat(scrape.value("member_up")).isOne());
+            Wait.patiently()
+                    .until(() -> exporter.get("/metrics")
+                            .body()
+                            .equals(exporter.get("/metrics").body()));
+
+            assertThat(exporter.get("/metrics", "Accept", "application/openmetrics-text")
+                            .body())
+                    .endsWith("# EOF\n");
+            assertThat(exporter.get("/metrics").body()).doesNotContain("# EOF");
+            assertThat(exporter.get("/metrics?name%5B%5D=advisory_lock_member_up")
+                            .body())
+                    .doesNotContain("advisory_lock_holders");
+            exporter.scrape();
+            exporter.writeConfig("clusters = []");
+            exporter.signal("HUP");
+            Wait.patiently()
+                    .until(() -> !exporter.logLines("configuration reloaded").isEmpty());
+            assertThat(exporter.scrape().all("member_up")).isEmpty();
+        }
+    }
+
     /** PostgreSQL's keys are numbers, so there the hostile text is the name of the database. */
     private static int takeHostileLocks(Server server) {
         if (server.engine().isPostgres()) {

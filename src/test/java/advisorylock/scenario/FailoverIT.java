@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import advisorylock.harness.Configs;
 import advisorylock.harness.Exporter;
 import advisorylock.harness.Launcher;
+import advisorylock.harness.PgBouncer;
 import advisorylock.harness.Scrape;
 import advisorylock.harness.Series;
 import advisorylock.harness.Server;
@@ -94,6 +95,26 @@ class FailoverIT {
 
             assertThat(server.query("SELECT pg_postmaster_start_time()")).isEqualTo(started);
             assertInterruptedOnce(exporter, server, job);
+        }
+    }
+
+    @Scenario(POSTGRESQL)
+    void crashIsNoticedThroughAPoolerThatKeepsTheConnectionOpen(Launcher launcher) {
+        try (Server server = launcher.start();
+                PgBouncer pooler = new PgBouncer(server, "server_login_retry = 1");
+                Exporter exporter = watch(Configs.fast(Configs.cluster("db", pooler.url())))) {
+            server.session("nightly").lock("42");
+            exporter.afterSamples(2);
+
+            // Paused, so that no sample fails and the exporter has no reason to reconnect.
+            exporter.signal("STOP");
+            try {
+                server.crashBackend(server.session("bystander"));
+            } finally {
+                exporter.signal("CONT");
+            }
+
+            awaitValue(exporter, 1, INTERRUPTED, "member", pooler.member());
         }
     }
 

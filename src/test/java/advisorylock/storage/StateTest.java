@@ -24,6 +24,7 @@ import advisorylock.track.Ages;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.StreamCorruptedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -106,7 +107,8 @@ class StateTest {
         assertThat(next.history())
                 .extracting(ended -> ended.hold().ages().observed())
                 .containsExactly(seconds(9000));
-        assertThat(next.tracker.suggestRules(seconds(1200))).contains("key \"8\"", "2h 30m");
+        assertThat(next.tracker.suggestRules(next.tracker.report(seconds(1200))))
+                .contains("key \"8\"", "2h 30m");
         assertThat(next.events).isEmpty();
     }
 
@@ -203,7 +205,7 @@ class StateTest {
         for (int i = 0; i < 2000; i++) {
             byte[] cut = Arrays.copyOf(whole, random.nextInt(whole.length));
             assertThatThrownBy(() -> StateFormat.read(new ByteArrayInputStream(cut), cluster -> true))
-                    .isInstanceOf(UnreadableState.class);
+                    .isInstanceOf(StreamCorruptedException.class);
             byte[] changed = whole.clone();
             changed[random.nextInt(whole.length)] = (byte) random.nextInt(128);
             try {
@@ -212,7 +214,7 @@ class StateTest {
                                 .report()
                                 .isUp())
                         .isTrue();
-            } catch (UnreadableState e) {
+            } catch (StreamCorruptedException e) {
                 assertThat(e).hasMessageMatching("it is damaged|a newer release.*");
             }
         }

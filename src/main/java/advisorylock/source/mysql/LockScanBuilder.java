@@ -26,7 +26,7 @@ final class LockScanBuilder {
     private final Supplier<List<String>> importantNames;
     private final GrantedRows granted;
     private final Truncation truncation;
-    private final Fingerprint fingerprint = new Fingerprint();
+    private final LockRowsFingerprint fingerprint = new LockRowsFingerprint();
     private final Map<Long, LockScan.Pending> pending = new LinkedHashMap<>();
     private @Nullable Holder latestHolder;
     private int latestHolderNumber;
@@ -99,7 +99,7 @@ final class LockScanBuilder {
         truncation.cut(names);
     }
 
-    Fingerprint fingerprint() {
+    LockRowsFingerprint fingerprint() {
         return fingerprint;
     }
 

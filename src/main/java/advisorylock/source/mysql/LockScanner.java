@@ -28,7 +28,7 @@ final class LockScanner {
     private static final int MIN_ROWS_FOR_FINGERPRINT = 200;
 
     private @Nullable LockScan latest;
-    private Fingerprint fingerprint = new Fingerprint();
+    private LockRowsFingerprint fingerprint = new LockRowsFingerprint();
     private @Nullable SampleRequest latestRequest;
     private int unchangedScans;
 
@@ -63,7 +63,7 @@ final class LockScanner {
     /** The query's own lock adds a row, but nothing to the checksum. Without it the count is wrong, as it should be. */
     private boolean hasSameFingerprint(ConnectionInfo info, long ownThread) throws SQLException {
         String columns = "COUNT(*), BIT_XOR((OWNER_THREAD_ID <> " + ownThread + ") * "
-                + Fingerprint.checksumSql(info.engine()) + ")";
+                + LockRowsFingerprint.checksumSql(info.engine()) + ")";
         PerformanceSchema.RowMapper<Boolean> isSame =
                 row -> fingerprint.matches(row.getLong(1) - 1, Long.parseUnsignedLong(row.getString(2)));
         return info.schema()

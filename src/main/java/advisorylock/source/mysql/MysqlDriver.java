@@ -50,7 +50,7 @@ public final class MysqlDriver implements EngineDriver {
         properties.setProperty("characterEncoding", "UTF-8");
         properties.setProperty("allowLoadLocalInfile", "false");
         properties.setProperty("openTelemetry", "DISABLED");
-        properties.setProperty("queryInterceptors", StartupQueryFix.class.getName());
+        properties.setProperty("queryInterceptors", DriverStartupQueryFix.class.getName());
         properties.setProperty("sessionVariables", SessionSettings.BEFORE_DRIVER_QUERIES);
         // Otherwise the driver asks the server before each statement whether the session is read-only.
         properties.setProperty("useLocalSessionState", "true");

@@ -95,7 +95,7 @@ final class MysqlReader implements LockReader {
             return List.of();
         }
         prepared.schema().use(connection);
-        return Remarks.find(prepared, endpoint, membersConfigured);
+        return CheckRemarks.find(prepared, endpoint, membersConfigured);
     }
 
     /** Behind a proxy, or on Aurora, a connection can outlive its session and its server. It is then set up anew. */

@@ -7,9 +7,11 @@ import advisorylock.lock.Engine;
 import advisorylock.lock.Key;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Refusal;
+import advisorylock.lock.Session;
 import advisorylock.lock.SqlText;
 import advisorylock.lock.TryLockCall;
 import advisorylock.rule.MysqlNames;
+import advisorylock.source.mysql.RecentStatements.Statement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,19 +40,14 @@ final class RefusalFinder {
     private final LockScan scan;
 
     /** By thread, the calls that look refused at a first reading. */
-    private final Map<Long, RecentStatements.Statement> calls = new LinkedHashMap<>();
+    private final Map<Long, Statement> calls = new LinkedHashMap<>();
 
     /** The statements were read after the scan, and at most {@code sinceScanNanos} after its start. */
-    RefusalFinder(
-            ConnectionInfo info,
-            LockScan scan,
-            Map<Long, List<RecentStatements.Statement>> statements,
-            long sinceScanNanos) {
+    RefusalFinder(ConnectionInfo info, LockScan scan, Map<Long, List<Statement>> statements, long sinceScanNanos) {
         this.info = info;
         this.scan = scan;
         statements.forEach((thread, rows) -> {
-            RecentStatements.Statement latest =
-                    Collections.max(rows, Comparator.comparingLong(RecentStatements.Statement::event));
+            Statement latest = Collections.max(rows, Comparator.comparingLong(Statement::event));
             long endedAgo = latest.endedAgo().orElse(0);
             if (!latest.isRunning()
                     && endedAgo > sinceScanNanos
@@ -81,13 +78,9 @@ final class RefusalFinder {
             Optional<String> name = call.flatMap(TryLockCall::name);
             Key key = name.map(this::shownKey).orElse(null);
             if (call.isPresent() && name.map(this::isValidName).orElse(true) && !mayHold(thread, key)) {
-                refusals.add(new Refusal(
-                        requireNonNull(reread.get(thread)).toSession(false),
-                        info.nameForm(),
-                        key,
-                        Mode.EXCLUSIVE,
-                        statement.endedAgo().orElse(0),
-                        0));
+                Session session = requireNonNull(reread.get(thread)).toSession(false);
+                long ageNanos = statement.endedAgo().orElse(0);
+                refusals.add(new Refusal(session, info.nameForm(), key, Mode.EXCLUSIVE, ageNanos, 0));
             }
         });
         if (locksMayBeMissing) {
@@ -99,7 +92,7 @@ final class RefusalFinder {
         return refusals;
     }
 
-    private static boolean isStillLatest(RecentStatements.Statement call, @Nullable SessionDetails session) {
+    private static boolean isStillLatest(Statement call, @Nullable SessionDetails session) {
         return session != null
                 && session.isIdle()
                 && session.recent().latestEvent() == call.event()
@@ -133,7 +126,7 @@ final class RefusalFinder {
         return scan.held().get(new Holder(thread, Mode.EXCLUSIVE, info.nameForm()));
     }
 
-    private boolean tookALockIn(long thread, RecentStatements.Statement statement) {
+    private boolean tookALockIn(long thread, Statement statement) {
         LockScan.Held held = heldBy(thread);
         return held != null && held.locks().newestOrder() > statement.event();
     }

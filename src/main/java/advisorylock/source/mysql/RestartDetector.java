@@ -16,7 +16,7 @@ final class RestartDetector {
     boolean observe(Server seen, boolean countsLostRecords) {
         Server before = server;
         boolean continued = before != null && before.isContinuedBy(seen);
-        server = before != null && continued ? withBoot(seen, intersection(before.boot(), seen.boot())) : seen;
+        server = before != null && continued ? seen.withBoot(before.boot().intersection(seen.boot())) : seen;
         // FLUSH STATUS zeroes the counters while the lost locks stay invisible.
         lostRecords = countsLostRecords || (continued && lostRecords);
         return before != null && !continued;
@@ -36,23 +36,5 @@ final class RestartDetector {
     long uptimeAtMostNanos(long serverClockMicros) {
         long micros = serverClockMicros - server().boot().earliestMicros();
         return micros < 0 ? Evidence.UNBOUNDED : TimeUnit.MICROSECONDS.toNanos(micros);
-    }
-
-    private static Server.Boot intersection(Server.Boot first, Server.Boot second) {
-        return new Server.Boot(
-                Math.max(first.earliestMicros(), second.earliestMicros()),
-                Math.min(first.latestMicros(), second.latestMicros()));
-    }
-
-    private static Server withBoot(Server server, Server.Boot boot) {
-        return new Server(
-                server.engine(),
-                server.version(),
-                server.hosting(),
-                server.id(),
-                boot,
-                server.primary(),
-                server.lockTableCapacity(),
-                server.maxConnections());
     }
 }

@@ -39,12 +39,9 @@ record SampleBuilder(LockScan scan, Map<Long, SessionDetails> sessions, Map<Long
             SessionDetails details = sessions.get(holder.thread());
             LockScan.Held held = scan.held().get(holder);
             if (details != null) {
-                all.add(new SessionLocks(
-                        session(details),
-                        holder.mode(),
-                        acquisitions,
-                        held == null ? 0 : held.omitted(),
-                        new EvidenceByOrder(details.recent(), uptimeAtMostNanos)));
+                var evidence = new EvidenceByOrder(details.recent(), uptimeAtMostNanos);
+                int omitted = held == null ? 0 : held.omitted();
+                all.add(new SessionLocks(session(details), holder.mode(), acquisitions, omitted, evidence));
             }
         });
         return all;

@@ -31,13 +31,8 @@ record SessionDetails(
     }
 
     Session toSession(boolean waiting) {
-        return new Session(
-                thread,
-                connectionId,
-                0,
-                null,
-                identity,
-                new Activity(state(waiting), "", transactionAgeNanos, recent.latestEvent(), digest));
+        Activity activity = new Activity(state(waiting), "", transactionAgeNanos, recent.latestEvent(), digest);
+        return new Session(thread, connectionId, 0, null, identity, activity);
     }
 
     private Activity.State state(boolean waiting) {

@@ -55,13 +55,11 @@ final class StatementRows {
     Map<Long, List<RecentStatements.Statement>> byThread() {
         Map<Long, List<RecentStatements.Statement>> byThread = new HashMap<>();
         for (Row row : areTimed() ? rows : List.<Row>of()) {
-            byThread.computeIfAbsent(row.thread, thread -> new ArrayList<>(1))
-                    .add(new RecentStatements.Statement(
-                            row.event,
-                            row.endEvent,
-                            EventTimer.nanosBetween(row.startTimer, now.getAsLong()),
-                            EventTimer.nanosBetween(row.endTimer, now.getAsLong()),
-                            new SqlText(row.digest, engine)));
+            OptionalLong startedAgo = EventTimer.nanosBetween(row.startTimer, now.getAsLong());
+            OptionalLong endedAgo = EventTimer.nanosBetween(row.endTimer, now.getAsLong());
+            var statement = new RecentStatements.Statement(
+                    row.event, row.endEvent, startedAgo, endedAgo, new SqlText(row.digest, engine));
+            byThread.computeIfAbsent(row.thread, thread -> new ArrayList<>(1)).add(statement);
         }
         return byThread;
     }

@@ -27,7 +27,7 @@ public final class ConnectionSocket {
 
     private final ClientTls tls;
     private final ScheduledExecutorService timer;
-    private final AbandonedSockets abandoned;
+    private final AbandonedSocketLimit abandoned;
     private final Deadline loginDeadline;
     private final long openedAtNanos;
     private volatile @Nullable DeadlineSocket socket;
@@ -38,7 +38,7 @@ public final class ConnectionSocket {
     private volatile boolean aborted;
 
     ConnectionSocket(
-            ClientTls tls, Deadline loginDeadline, ScheduledExecutorService timer, AbandonedSockets abandoned) {
+            ClientTls tls, Deadline loginDeadline, ScheduledExecutorService timer, AbandonedSocketLimit abandoned) {
         this.tls = tls;
         this.loginDeadline = loginDeadline;
         this.timer = timer;

@@ -20,7 +20,7 @@ public record Deadline(Clock clock, long atNanos) {
     }
 
     /** Rounded up, so that the deadline has passed after a wait of this length. */
-    int remainingMillis() {
+    public int remainingMillis() {
         return (int) Math.min(Integer.MAX_VALUE, Math.max(0, atNanos - clock.nowNanos() + 999_999) / 1_000_000);
     }
 

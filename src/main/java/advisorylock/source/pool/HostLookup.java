@@ -36,13 +36,21 @@ public final class HostLookup {
 
     /** A look-up that outlasts the deadline goes on, and the next call waits for it instead of starting another. */
     public Answer ask(Deadline deadline) {
+        try {
+            return await(deadline);
+        } catch (RejectedExecutionException e) {
+            return Answer.failed("could not be looked up, because the operating system refused a new thread");
+        }
+    }
+
+    private Answer await(Deadline deadline) {
         return deadline.await(begin(deadline.clock().nowNanos()))
-                .orElse(Answer.failed("got no answer from DNS within sampling.timeout"));
+                .orElse(Answer.failed("does not resolve: no answer from DNS within sampling.timeout"));
     }
 
     /** Leaves the address in the JVM's cache for the driver, whose own lookup has no timeout. */
     void requireAddress(Deadline deadline) throws LoginFailure {
-        String error = isIpAddress ? "" : ask(deadline).error();
+        String error = isIpAddress ? "" : await(deadline).error();
         if (!error.isEmpty()) {
             throw new LoginFailure(Problem.Reason.CONNECT, "the host name " + error, "Check the host in url, and DNS.");
         }
@@ -52,22 +60,21 @@ public final class HostLookup {
     synchronized boolean hasMovedFrom(InetAddress inUse, long nowNanos) {
         List<String> known = latest.isDone() ? latest.join().addresses() : List.of();
         if (!isIpAddress && nowNanos - askedAtNanos > PERIOD_NANOS) {
-            var unused = begin(nowNanos);
+            try {
+                var unused = begin(nowNanos);
+            } catch (RejectedExecutionException e) {
+                // The open connection can be sampled without it.
+            }
         }
         return !known.isEmpty() && !known.contains(inUse.getHostAddress());
     }
 
     private synchronized Future<Answer> begin(long nowNanos) {
-        try {
-            if (latest.isDone()) {
-                askedAtNanos = nowNanos;
-                latest = CompletableFuture.supplyAsync(this::resolve, threads);
-            }
-            return latest;
-        } catch (RejectedExecutionException e) {
-            return CompletableFuture.completedFuture(
-                    Answer.failed("could not be looked up, because the operating system refused a new thread"));
+        if (latest.isDone()) {
+            askedAtNanos = nowNanos;
+            latest = CompletableFuture.supplyAsync(this::resolve, threads);
         }
+        return latest;
     }
 
     private Answer resolve() {

@@ -42,7 +42,7 @@ class MemberDataSource implements DataSource {
     private final PasswordSource passwords;
     private final HostLookup dns;
     private final ScheduledExecutorService timer;
-    private final AbandonedSockets abandoned = new AbandonedSockets();
+    private final AbandonedSocketLimit abandoned = new AbandonedSocketLimit();
     private volatile @Nullable Attempt attempt;
     private volatile @Nullable ConnectionSocket socket;
     private volatile String passwordToHide = "";

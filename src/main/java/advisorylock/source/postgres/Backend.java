@@ -42,37 +42,36 @@ record Backend(
             timestamptz_send(a.backend_start), timestamptz_send(a.xact_start), timestamptz_send(a.query_start),
             timestamptz_send(a.state_change), substr(%s, 1, %d)""".formatted(Columns.asBytes("a.query"), MAX_STATEMENT_BYTES);
 
+    static final int COLUMN_COUNT = 12;
+
     /** Reads the {@link #COLUMNS}. A statement of {@code cutAtBytes} or more may be missing its end. */
-    static Backend read(ResultSet row, int cutAtBytes) throws SQLException {
-        long startMicros = Columns.micros(row, 8);
-        byte[] bytes = row.getBytes(12);
+    static Backend read(ResultSet row, int first, int cutAtBytes) throws SQLException {
+        long startMicros = Columns.micros(row, first + 7);
+        byte[] bytes = row.getBytes(first + 11);
         // Without the privilege, the server puts a notice in place of the statement.
         String sql = startMicros == 0 || bytes == null
                 ? ""
                 : new String(bytes, UTF_8) + (bytes.length >= cutAtBytes ? SqlText.CUT_MARK : "");
         SqlText statement = new SqlText(sql, Engine.POSTGRESQL);
         String lowerCase = sql.toLowerCase(Locale.ROOT);
+        TryLockCall tryLock = lowerCase.contains("try_advisory")
+                ? TryLockCall.parse(statement).orElse(null)
+                : null;
         return new Backend(
-                row.getLong(1),
-                row.getLong(2),
-                row.getLong(3),
-                Columns.text(row, 4),
-                Columns.text(row, 5),
-                Columns.text(row, 6),
-                Columns.text(row, 7),
+                row.getLong(first),
+                row.getLong(first + 1),
+                row.getLong(first + 2),
+                Columns.text(row, first + 3),
+                Columns.text(row, first + 4),
+                Columns.text(row, first + 5),
+                Columns.text(row, first + 6),
                 startMicros,
-                Columns.micros(row, 9),
-                Columns.micros(row, 10),
-                Columns.micros(row, 11),
+                Columns.micros(row, first + 8),
+                Columns.micros(row, first + 9),
+                Columns.micros(row, first + 10),
                 statement,
                 lowerCase.contains("advisory"),
-                lowerCase.contains("try_advisory")
-                        ? TryLockCall.parse(statement).orElse(null)
-                        : null);
-    }
-
-    boolean isCheckpointer() {
-        return type.equals("checkpointer");
+                tryLock);
     }
 
     /** A backend of which only the database is known. */

@@ -11,15 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Extra queries, run only when the lock rows show a blocked, new or changed session, or a prepared transaction. */
+/** Extra queries, run only when the lock rows show a blocked session, an unknown one or a prepared transaction. */
 final class FollowUpQueries {
-    /** The first parameter has the pids to look up, or only 0 to go through all backends once. */
-    private static final String BACKENDS = """
-        SELECT %s, a.pid FROM unnest(?::int8[]) asked, pg_stat_get_activity(nullif(asked, 0)::int4) a
-        WHERE (a.pid::int8 IN (SELECT unnest(?::int8[])) OR a.backend_type = 'checkpointer') IS TRUE""".formatted(Backend.COLUMNS);
-
-    /** Past this many, one pass over all backends is cheaper than a look-up for each. */
-    private static final int MOST_SINGLE_LOOKUPS = 24;
+    private static final String BACKENDS =
+            "SELECT a.pid, " + Backend.COLUMNS + " FROM pg_stat_get_activity(NULL) a WHERE a.pid = ANY (?)";
 
     private static final String PREPARED = """
             SELECT transaction::text::int8, %s, timestamptz_send(prepared), dbid::int8, ownerid::int8
@@ -44,29 +39,22 @@ final class FollowUpQueries {
         this.backends = backends;
     }
 
-    /** Reads the owners and blockers of locks, and these other backends, as far as they are not known. */
-    void run(Queries queries, Set<Long> otherPids) throws SQLException {
+    void run(Queries queries) throws SQLException {
         blockers.trace(queries, rows, backends);
         Set<Long> unknown = blockers.allBlockers();
-        unknown.addAll(otherPids);
         rows.held().forEach(held -> unknown.add(held.pid()));
         rows.waiting().forEach(waiting -> unknown.add(waiting.pid()));
         unknown.removeAll(backends.keySet());
         if (unknown.remove(0L)) {
             queries.forEachRow(PREPARED, this::addPrepared);
         }
-        boolean readAll = checkpointerStartMicros() == 0 || unknown.size() > MOST_SINGLE_LOOKUPS;
-        if (readAll || !unknown.isEmpty()) {
-            long[] pids = Queries.array(unknown);
+        if (!unknown.isEmpty()) {
             int cutAtBytes = rows.server().statementCutAtBytes();
-            queries.forEachRow(
-                    BACKENDS,
-                    row -> backends.put(row.getLong("pid"), Backend.read(row, cutAtBytes)),
-                    readAll ? new long[] {0} : pids,
-                    pids);
+            Queries.RowReader addBackend = row -> backends.put(row.getLong(1), Backend.read(row, 2, cutAtBytes));
+            queries.forEachRow(BACKENDS, addBackend, (Object) Queries.array(unknown));
         }
         complete = true;
-        if (checkpointerStartMicros() == 0) {
+        if (rows.checkpointerStartMicros() == 0) {
             boolean hidden = backends.values().stream().anyMatch(backend -> backend.startMicros() == 0);
             queries.forEachRow(
                     ROLE, row -> roleWithoutStatistics = hidden || !row.getBoolean(2) ? Columns.name(row, 1) : null);
@@ -79,25 +67,12 @@ final class FollowUpQueries {
                 xid, new Prepared(xid, Columns.name(row, 2), Columns.micros(row, 3), row.getLong(4), row.getLong(5)));
     }
 
-    /** 0 where hidden. */
-    long checkpointerStartMicros() {
-        return backends.values().stream()
-                .filter(Backend::isCheckpointer)
-                .mapToLong(Backend::startMicros)
-                .findAny()
-                .orElse(0);
-    }
-
     /** The owners of advisory locks that are neither a backend nor a prepared transaction, as far as could be asked. */
     Set<String> unknownOwners() {
         Set<String> unknown = new HashSet<>();
         for (Held held : rows.held()) {
-            if (held.pid() == 0 && preparedOwner(held) == null) {
-                unknown.add(held.transaction());
-            } else if (held.pid() != 0
-                    && backend(held.pid()) == null
-                    && !rows.changes().pids().contains(held.pid())) {
-                unknown.add(Long.toString(held.pid()));
+            if (held.pid() == 0 ? preparedOwner(held) == null : backend(held.pid()) == null) {
+                unknown.add(held.pid() == 0 ? held.transaction() : Long.toString(held.pid()));
             }
         }
         return unknown;

@@ -1,16 +1,18 @@
 package advisorylock.source.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import advisorylock.lock.Acquisition;
 import advisorylock.lock.Mode;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
  * The answer to one {@link LockQuery}.
  *
- * @param backends by pid, with only their database; empty unless a full lock table hides the sessions
+ * @param backends by pid: those that have changed, and those that the query was asked to look for
+ * @param checkpointerPid 0 if it is not among them
  * @param showsOwnLock whether {@code pg_locks} listed the query's own locks, as PostgreSQL always does
  */
 record LockRows(
@@ -21,16 +23,8 @@ record LockRows(
         List<Waiting> waiting,
         Map<String, Long> preparedXidByTransaction,
         Map<Long, Backend> backends,
-        Changes changes,
+        long checkpointerPid,
         boolean showsOwnLock) {
-    /**
-     * What the backends have done since the previous sample.
-     *
-     * @param pids those that have begun a statement, or do not say
-     * @param mayHaveTried those whose statement mentions a try for a lock
-     * @param checkpointerStartMicros 0 if that is hidden, or if the checkpointer has another pid by now
-     */
-    record Changes(Set<Long> pids, Set<Long> mayHaveTried, long checkpointerStartMicros) {}
 
     /**
      * The server itself.
@@ -75,6 +69,13 @@ record LockRows(
 
     long holdCount() {
         return held.stream().mapToLong(Held::count).sum();
+    }
+
+    /** 0 where hidden. */
+    long checkpointerStartMicros() {
+        return checkpointerPid == 0
+                ? 0
+                : requireNonNull(backends.get(checkpointerPid)).startMicros();
     }
 
     /** The time from a moment on the server's clock until the locks were read, or 0 if the moment is later. */

@@ -16,9 +16,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.LongStream;
 
 /** Reads the results of one {@link LockQuery}. */
 final class LockRowsReader {
@@ -51,19 +48,22 @@ final class LockRowsReader {
         this.knownKeys = knownKeys;
     }
 
-    LockRows read(ResultSet serverRow, ResultSet row, long startedAtNanos, long finishedAtNanos) throws SQLException {
+    LockRows read(ResultSet serverRow, ResultSet row, long startedAt, long finishedAt) throws SQLException {
         ServerRow server = server(serverRow);
+        long checkpointerPid = 0;
         while (row.next()) {
-            readGroup(row);
+            if (row.getInt(SIZE) > 0) {
+                readGroup(row);
+                continue;
+            }
+            Backend backend = Backend.read(row, DATABASE, server.statementCutAtBytes());
+            backends.put(row.getLong(PID), backend);
+            if (backend.type().equals("checkpointer")) {
+                checkpointerPid = row.getLong(PID);
+            }
         }
-        var changes = new LockRows.Changes(pids(serverRow, 8), pids(serverRow, 9), Columns.micros(serverRow, 10));
         return new LockRows(
-                startedAtNanos, finishedAtNanos, server, held, waiting, preparedXids, backends, changes, showsOwnLock);
-    }
-
-    private static Set<Long> pids(ResultSet row, int column) throws SQLException {
-        byte[] array = row.getBytes(column);
-        return array == null ? Set.of() : LongStream.of(unpack(array)).boxed().collect(Collectors.toSet());
+                startedAt, finishedAt, server, held, waiting, preparedXids, backends, checkpointerPid, showsOwnLock);
     }
 
     /** The keys of this sample's large groups, which the next sample need not fetch again. */
@@ -94,14 +94,14 @@ final class LockRowsReader {
         Mode mode = (byte) spaceAndMode == 'E' ? Mode.EXCLUSIVE : Mode.SHARED;
         String transaction = Columns.text(row, TRANSACTION);
         String detail = Columns.text(row, DETAIL);
+        long waitStartMicros = Columns.micros(row, WAIT_START);
         if (detail.equals("key")) {
             List<Acquisition> key = keys(row, spaceAndMode);
             String target = spaceAndMode + "/" + key.get(0).key().number();
-            waiting.add(new Waiting(pid, transaction, mode, key, target, 0, Columns.micros(row, WAIT_START)));
+            waiting.add(new Waiting(pid, transaction, mode, key, target, 0, waitStartMicros));
         } else if (detail.startsWith("other")) {
             String target = detail.substring(detail.lastIndexOf(' ') + 1);
-            waiting.add(new Waiting(
-                    pid, transaction, mode, List.of(), target, xid(detail), Columns.micros(row, WAIT_START)));
+            waiting.add(new Waiting(pid, transaction, mode, List.of(), target, xid(detail), waitStartMicros));
         } else if (hasKeys) {
             held.add(
                     new Held(pid, transaction, mode, keys(row, spaceAndMode), row.getInt(SIZE), row.getLong(CHECKSUM)));

@@ -4,10 +4,8 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The names of databases and roles. They are kept, since a full lock table hides them. */
 final class OidNames {
@@ -23,39 +21,34 @@ final class OidNames {
             FROM (SELECT usesysid::int8 FROM pg_stat_get_activity(NULL) WHERE ? AND usesysid IS NOT NULL
                   UNION SELECT unnest(?::int8[])) roles (role)""".formatted(Columns.asBytes("datname"), Columns.asBytes("pg_get_userbyid(role::oid)"));
 
-    private record Name(String text, long readAtNanos, long readAtServerMicros) {}
+    private record Name(String text, long readAtNanos) {}
 
-    /** A session or a prepared transaction. Its start is 0 where hidden. */
-    private record Owner(long databaseOid, long roleOid, long startMicros) {}
+    /** A session or a prepared transaction. */
+    private record Owner(long databaseOid, long roleOid) {}
 
     private final Map<Long, Name> databases = new HashMap<>();
     private final Map<Long, Name> roles = new HashMap<>();
 
-    /** Whether a name that the sample needs is unknown, or may have changed. */
-    boolean isStale(FollowUpQueries sessions, LockRows rows) {
+    /** Whether a name that the sample needs is unknown, or old enough to have changed. */
+    boolean isStale(FollowUpQueries sessions, long nowNanos) {
         return owners(sessions)
-                .anyMatch(owner -> (owner.databaseOid != 0 && isStale(databases.get(owner.databaseOid), owner, rows))
-                        || (owner.roleOid != 0 && isStale(roles.get(owner.roleOid), owner, rows)));
+                .anyMatch(it -> isOld(databases, it.databaseOid, nowNanos) || isOld(roles, it.roleOid, nowNanos));
     }
 
-    /** A database cannot be renamed while it is in use, so a name that was read in an owner's lifetime stays right. */
-    private static boolean isStale(@Nullable Name name, Owner owner, LockRows rows) {
-        return name == null
-                || (rows.finishedAtNanos() - name.readAtNanos > MAX_AGE_NANOS
-                        && (owner.startMicros == 0 || owner.startMicros > name.readAtServerMicros));
+    private static boolean isOld(Map<Long, Name> names, long oid, long nowNanos) {
+        Name name = names.get(oid);
+        return oid != 0 && (name == null || nowNanos - name.readAtNanos > MAX_AGE_NANOS);
     }
 
     private static Stream<Owner> owners(FollowUpQueries sessions) {
         return Stream.concat(
-                sessions.backends().values().stream()
-                        .map(its -> new Owner(its.databaseOid(), its.roleOid(), its.startMicros())),
-                sessions.preparedByXid().values().stream().map(its -> new Owner(its.databaseOid(), its.ownerOid(), 0)));
+                sessions.backends().values().stream().map(its -> new Owner(its.databaseOid(), its.roleOid())),
+                sessions.preparedByXid().values().stream().map(its -> new Owner(its.databaseOid(), its.ownerOid())));
     }
 
     /** Reads the names that the sample needs or, for a new connection, all that may soon be needed. */
-    void refresh(Queries queries, FollowUpQueries sessions, boolean all, LockRows rows) throws SQLException {
-        Function<String, Name> current =
-                text -> new Name(text, rows.finishedAtNanos(), rows.server().nowMicros());
+    void refresh(Queries queries, FollowUpQueries sessions, boolean all, long nowNanos) throws SQLException {
+
         long[] databaseOids =
                 owners(sessions).mapToLong(Owner::databaseOid).distinct().toArray();
         long[] roleOids = owners(sessions)
@@ -66,9 +59,9 @@ final class OidNames {
         Map<Long, Name> newDatabases = new HashMap<>();
         Map<Long, Name> newRoles = new HashMap<>();
         // A database that has been dropped stays nameless, and is not asked for again at once.
-        LongStream.of(databaseOids).forEach(oid -> newDatabases.put(oid, current.apply("")));
-        Queries.RowReader addName = row ->
-                (row.getBoolean(1) ? newDatabases : newRoles).put(row.getLong(2), current.apply(Columns.name(row, 3)));
+        LongStream.of(databaseOids).forEach(oid -> newDatabases.put(oid, new Name("", nowNanos)));
+        Queries.RowReader addName = row -> (row.getBoolean(1) ? newDatabases : newRoles)
+                .put(row.getLong(2), new Name(Columns.name(row, 3), nowNanos));
         queries.forEachRow(NAMES, addName, all, databaseOids, all, roleOids);
         if (all) {
             databases.clear();

@@ -5,7 +5,6 @@ import advisorylock.config.SampleRequest;
 import advisorylock.lock.Clock;
 import advisorylock.lock.Problem;
 import advisorylock.lock.Sample;
-import advisorylock.lock.Session;
 import advisorylock.source.ErrorClassifier;
 import advisorylock.source.LockReader;
 import advisorylock.source.SampleFailure;
@@ -18,7 +17,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
-/** Samples PostgreSQL, in one round trip while the holders and waiters stay as they are. */
+/** Samples PostgreSQL, in one round trip while nothing unusual is going on. */
 final class PostgresReader implements LockReader {
     private static final int OLDEST_VERSION = 13;
     private static final long REMARKS_TIMEOUT_MILLIS = 5_000;
@@ -68,7 +67,7 @@ final class PostgresReader implements LockReader {
     public List<String> remarks(Connection connection, Endpoint endpoint, int membersConfigured) throws SQLException {
         // Brings its own settings, since the connection may be new.
         int major = connection.getMetaData().getDatabaseMajorVersion();
-        return Remarks.read(
+        return CheckRemarks.read(
                 new Queries(connection, new SessionSettings(major, REMARKS_TIMEOUT_MILLIS), false), membersConfigured);
     }
 
@@ -85,24 +84,18 @@ final class PostgresReader implements LockReader {
 
     private Answers ask(Queries queries, LockQuery lockQuery, SampleRequest request) throws SQLException {
         List<Problem> problems = new ArrayList<>();
-        BackendCache.Question question = backends.question(request);
+
         LockRows rows;
         try {
-            rows = lockQuery.run(queries, request, question);
+            rows = lockQuery.run(queries, request, backends);
         } catch (SQLException e) {
             noteIfTableFull(e, problems);
             rows = lockQuery.runWithoutActivity(queries, request);
         }
-        Set<Long> otherPids = backends.possiblePollers(rows, request);
-        for (Session watched : request.watched()) {
-            if (!watched.isPrepared()) {
-                otherPids.add(watched.slot());
-            }
-        }
-        FollowUpQueries followUps = new FollowUpQueries(rows, backends.update(rows, question));
+        FollowUpQueries followUps = new FollowUpQueries(rows, backends.update(rows));
         try {
             if (problems.isEmpty()) {
-                followUps.run(queries, otherPids);
+                followUps.run(queries);
                 refreshNames(queries, rows, followUps);
             }
         } catch (SQLException e) {
@@ -116,9 +109,9 @@ final class PostgresReader implements LockReader {
     private void refreshNames(Queries queries, LockRows rows, FollowUpQueries followUps) throws SQLException {
         boolean newServer = namesAreForServerStart != rows.server().startMicros();
         if (newServer
-                || names.isStale(followUps, rows)
-                || rows.holdCount() > rows.server().lockTableCapacity() / 2) {
-            names.refresh(queries, followUps, newServer, rows);
+                || names.isStale(followUps, rows.finishedAtNanos())
+                || rows.holdCount() > rows.server().lockTableCapacity()) {
+            names.refresh(queries, followUps, newServer, rows.finishedAtNanos());
             namesAreForServerStart = rows.server().startMicros();
         }
     }

@@ -38,28 +38,18 @@ final class RefusalFinder {
             Key key = keyOf(call);
             Session session = sessions.of(entry.getKey());
             if (session != null && !mayHold(heldByPid.getOrDefault(entry.getKey(), List.of()), call, key)) {
-                long transactionAgeNanos = session.activity().transactionAgeNanos();
-                refusals.add(new Refusal(
-                        session,
-                        call.form(),
-                        key,
-                        call.mode(),
-                        rows.nanosSince(backend.stateChangeMicros()),
-                        transactionAgeNanos == Activity.NO_TRANSACTION_AGE ? 0 : transactionAgeNanos));
+                long ageNanos = rows.nanosSince(backend.stateChangeMicros());
+                long tryingForNanos = Math.max(0, session.activity().transactionAgeNanos());
+                refusals.add(new Refusal(session, call.form(), key, call.mode(), ageNanos, tryingForNanos));
             }
         }
         return refusals;
     }
 
-    static boolean hasTriedLately(Backend backend, LockRows rows) {
-        return backend.tryLock() != null
-                && rows.nanosSince(backend.stateChangeMicros()) <= TimeUnit.MINUTES.toNanos(MAX_AGE_MINUTES);
-    }
-
     /** Whether the call ended before the locks were read, and a lock that it got would be among them. */
     private static boolean wouldStillHold(Backend backend, TryLockCall call, LockRows rows) {
         return backend.isIdleSinceBefore(rows.server().nowMicros())
-                && hasTriedLately(backend, rows)
+                && rows.nanosSince(backend.stateChangeMicros()) <= TimeUnit.MINUTES.toNanos(MAX_AGE_MINUTES)
                 && (backend.isInHealthyTransaction()
                         || (backend.state() == Activity.State.IDLE && !call.transactional()));
     }

@@ -72,7 +72,7 @@ final class SampleBuilder {
     /** A crash of a backend restarts the checkpointer, but leaves the server's start time as it was. */
     private Server server(String version) {
         LockRows.ServerRow server = rows.server();
-        long recoveredMicros = followUps.checkpointerStartMicros();
+        long recoveredMicros = rows.checkpointerStartMicros();
         return new Server(
                 Engine.POSTGRESQL,
                 version,
@@ -122,14 +122,9 @@ final class SampleBuilder {
     /** A worker may be younger than its leader's locks, so the wider upper bound is kept. */
     private static SessionLocks union(SessionLocks first, SessionLocks second) {
         SessionLocks older = atMostNanos(first) >= atMostNanos(second) ? first : second;
-        return new SessionLocks(
-                older.session(),
-                older.mode(),
-                Stream.concat(first.acquisitions().stream(), second.acquisitions().stream())
-                        .distinct()
-                        .toList(),
-                first.omitted() + second.omitted(),
-                older.evidence());
+        Stream<Acquisition> keys = Stream.concat(first.acquisitions().stream(), second.acquisitions().stream());
+        int omitted = first.omitted() + second.omitted();
+        return new SessionLocks(older.session(), older.mode(), keys.distinct().toList(), omitted, older.evidence());
     }
 
     private static long atMostNanos(SessionLocks locks) {

@@ -7,7 +7,6 @@ import advisorylock.lock.Identity;
 import advisorylock.lock.Session;
 import advisorylock.lock.SqlText;
 import advisorylock.source.postgres.FollowUpQueries.Prepared;
-import advisorylock.source.postgres.LockRows.Held;
 import advisorylock.source.postgres.LockRows.Waiting;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,9 +27,7 @@ final class Sessions {
         this.rows = rows;
         this.followUps = followUps;
         this.names = names;
-        for (Held held : rows.held()) {
-            transactionByPid.put(held.pid(), held.transaction());
-        }
+        rows.held().forEach(held -> transactionByPid.put(held.pid(), held.transaction()));
         for (Waiting waiting : rows.waiting()) {
             transactionByPid.put(waiting.pid(), waiting.transaction());
             waitByPid.put(waiting.pid(), waiting);
@@ -57,17 +54,9 @@ final class Sessions {
             return of(backend.leaderPid());
         }
         long id = worker ? backend.leaderPid() : pid;
-        Session session = new Session(
-                id,
-                id,
-                worker ? 0 : backend.startMicros(),
-                null,
-                new Identity(
-                        names.database(backend.databaseOid()),
-                        names.role(backend.roleOid()),
-                        backend.application(),
-                        backend.client()),
-                activity(pid, backend));
+        String database = names.database(backend.databaseOid());
+        Identity who = new Identity(database, names.role(backend.roleOid()), backend.application(), backend.client());
+        Session session = new Session(id, id, worker ? 0 : backend.startMicros(), null, who, activity(pid, backend));
         byPid.put(pid, session);
         return session;
     }

@@ -15,12 +15,15 @@ import advisorylock.lock.Activity;
 import advisorylock.lock.Mode;
 import advisorylock.lock.Sample;
 import advisorylock.lock.SessionLocks;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.postgresql.PGConnection;
+import org.postgresql.fastpath.FastpathArg;
 
 /** What a sample says about a holder is true. */
 class HoldEvidenceIT {
@@ -123,6 +126,27 @@ class HoldEvidenceIT {
                         .ignoringFields("activity.transactionAgeNanos")
                         .isEqualTo(locksOf(holder, fresh).session());
             }
+        }
+    }
+
+    /** A fast-path call changes neither a session's statement nor its start. */
+    @OnServers(POSTGRESQL)
+    @SuppressWarnings("deprecation") // the driver's only way to make such a call
+    void retakeByFastPathEndsTheProofOfAQuietHolder(Launcher launcher) throws SQLException {
+        try (Server server = launcher.shared()) {
+            Session holder = server.session("holder").lock("1");
+            Sampler sampler = new Sampler(server);
+            Wait.patiently()
+                    .until(() -> evidenceOf(holder, sampler.sample()).atLeastNanos() > TimeUnit.SECONDS.toNanos(4));
+            long before = System.nanoTime();
+            for (String function : List.of("pg_advisory_unlock", "pg_advisory_lock")) {
+                int oid = Integer.parseInt(server.query("SELECT '" + function + "(int8)'::regprocedure::oid"));
+                holder.connection().unwrap(PGConnection.class).getFastpathAPI().fastpath(oid, new FastpathArg[] {
+                    new FastpathArg(1L)
+                });
+            }
+
+            assertThat(evidenceOf(holder, sampler.sample()).atLeastNanos()).isLessThan(System.nanoTime() - before);
         }
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.tuple;
 
+import advisorylock.harness.Account;
 import advisorylock.harness.Launcher;
 import advisorylock.harness.OnServers;
 import advisorylock.harness.Server;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 
 /** A session is called refused only if it was. */
 class RefusalsIT {
@@ -68,8 +70,26 @@ class RefusalsIT {
                             tuple("extended", extended, Mode.EXCLUSIVE, false),
                             tuple("holds_another", Key.number(42), Mode.EXCLUSIVE, false),
                             tuple("bound", null, Mode.EXCLUSIVE, false));
+            assertThat(sampler.sample().refusals()).as("looked up by pid").hasSameSizeAs(refusals);
+            IntStream.range(0, 30).forEach(i -> server.session("crowd").tryLock("42"));
+            assertThat(sampler.sample().refusals()).as("too many for that").hasSize(refusals.size() + 30);
             sampler.findRefusals = false;
             assertThat(sampler.sample().refusals()).isEmpty();
+        }
+    }
+
+    @OnServers(POSTGRESQL)
+    void pollerInAnotherDatabaseIsSeenOnceItsHolderHasBeenSeenTwice(Launcher launcher) {
+        try (Server server = launcher.start()) {
+            server.session("holder").lock("1");
+            server.createDatabase("other");
+            Sampler sampler = new Sampler(server);
+            sampler.sample();
+            server.session(Account.APP, "other", "holder").lock("2");
+            server.session(Account.APP, "other", "poller").tryLock("2");
+            sampler.sample();
+
+            assertThat(sampler.sample().refusals()).extracting(Refusal::key).containsExactly(Key.number(2));
         }
     }
 

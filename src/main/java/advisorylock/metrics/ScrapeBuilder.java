@@ -22,7 +22,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the series of one scrape. Each instance stands for some label values, in the order of {@link Metric}. */
-final class Series {
+final class ScrapeBuilder {
     private record Point(Labels labels, double value) {}
 
     private final Map<Metric, List<Point>> points;
@@ -31,25 +31,25 @@ final class Series {
     /** Made once, since all metrics that are added here have the same label names. */
     private @Nullable Labels labels;
 
-    Series() {
+    ScrapeBuilder() {
         this(new EnumMap<>(Metric.class), new String[0]);
     }
 
-    private Series(Map<Metric, List<Point>> points, String[] values) {
+    private ScrapeBuilder(Map<Metric, List<Point>> points, String[] values) {
         this.points = points;
         this.values = values;
     }
 
     /** Adds to the same scrape, with these further label values. */
-    Series with(String... more) {
+    ScrapeBuilder with(String... more) {
         String[] all = Arrays.copyOf(values, values.length + more.length);
         for (int i = 0; i < more.length; i++) {
             all[values.length + i] = Text.label(more[i]);
         }
-        return new Series(points, all);
+        return new ScrapeBuilder(points, all);
     }
 
-    Series with(Enum<?> modeOrRole, String session, Identity who) {
+    ScrapeBuilder with(Enum<?> modeOrRole, String session, Identity who) {
         return with(Text.lower(modeOrRole), session, who.user(), who.application(), who.client());
     }
 

@@ -13,8 +13,8 @@ import java.util.stream.Stream;
  * @param counts by lock name, since this process started
  * @param recent a few of each name, for as long as their alert lasts
  */
-public record Interruptions(Map<String, Long> counts, List<Lost> recent) {
-    static final Interruptions NONE = new Interruptions(Map.of(), List.of());
+public record InterruptedHolds(Map<String, Long> counts, List<Lost> recent) {
+    static final InterruptedHolds NONE = new InterruptedHolds(Map.of(), List.of());
 
     private static final long RECENT_NANOS = TimeUnit.MINUTES.toNanos(15);
     private static final int KEPT_FOR_EACH_NAME = 3;
@@ -22,7 +22,7 @@ public record Interruptions(Map<String, Long> counts, List<Lost> recent) {
     /** One hold, and when its loss was noticed. */
     public record Lost(HoldGroup hold, long noticedAt) {}
 
-    Interruptions plus(List<HoldGroup> groups, long nowNanos) {
+    InterruptedHolds plus(List<HoldGroup> groups, long nowNanos) {
         Map<String, Long> totals = new HashMap<>(counts);
         groups.forEach(group ->
                 totals.merge(group.policy().name(), (long) group.acquisitions().size(), Long::sum));
@@ -34,7 +34,7 @@ public record Interruptions(Map<String, Long> counts, List<Lost> recent) {
                         recentAt(nowNanos).stream())
                 .filter(lost -> kept.merge(lost.hold.policy().name(), 1, Integer::sum) <= KEPT_FOR_EACH_NAME)
                 .toList();
-        return new Interruptions(Map.copyOf(totals), newestFirst);
+        return new InterruptedHolds(Map.copyOf(totals), newestFirst);
     }
 
     public List<Lost> recentAt(long nowNanos) {

@@ -3,10 +3,9 @@ package advisorylock.daemon;
 import advisorylock.lock.Clock;
 import java.util.ArrayDeque;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Runs tasks on as few threads as will do. One thread takes them in turn. While tasks are still queued, each check adds
  * a thread, and two more for each thread that has got stuck, so even hundreds of frozen members are soon passed.
  */
-final class WorkQueue {
+final class ElasticWorkQueue {
     static final int MAX_THREADS = 1024;
 
     /** The other threads are kept for the members that were healthy in the last round. */
@@ -26,18 +25,7 @@ final class WorkQueue {
     private static final long STUCK_AFTER_NANOS = CHECK_PERIOD_NANOS / 2;
     private static final long PAUSE_AFTER_REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final class Task {
-        final Runnable action;
-        final long expectedNanos;
-        final boolean doubtful;
-        long startedAtNanos;
-
-        Task(Runnable action, long expectedNanos, boolean doubtful) {
-            this.action = action;
-            this.expectedNanos = expectedNanos;
-            this.doubtful = doubtful;
-        }
-    }
+    private record Task(Runnable action, long expectedNanos, boolean doubtful) {}
 
     private final Clock clock;
     private final Scheduler.Timer timer;
@@ -45,15 +33,15 @@ final class WorkQueue {
     private final Queue<Task> quickestFirst = new PriorityQueue<>(Comparator.comparingLong(task -> task.expectedNanos));
     private final Queue<Task> doubtful = new ArrayDeque<>();
 
-    /** The running tasks that no check has counted as stuck yet. */
-    private final Set<Task> watched = new HashSet<>();
+    /** The running tasks that no check has counted as stuck yet, and when they started. */
+    private final IdentityHashMap<Task, Long> watched = new IdentityHashMap<>();
 
     private int threads;
     private int threadsWithoutTask;
     private int doubtfulRunning;
     private boolean checkPlanned;
 
-    WorkQueue(Clock clock, Scheduler.Timer timer, Executor pool) {
+    ElasticWorkQueue(Clock clock, Scheduler.Timer timer, Executor pool) {
         this.clock = clock;
         this.timer = timer;
         this.pool = pool;
@@ -90,7 +78,7 @@ final class WorkQueue {
 
     private int stopWatchingBefore(long momentNanos) {
         int before = watched.size();
-        watched.removeIf(task -> task.startedAtNanos <= momentNanos);
+        watched.values().removeIf(startedAtNanos -> startedAtNanos <= momentNanos);
         return before - watched.size();
     }
 
@@ -157,8 +145,7 @@ final class WorkQueue {
             threads--;
             return null;
         }
-        task.startedAtNanos = clock.nowNanos();
-        watched.add(task);
+        watched.put(task, clock.nowNanos());
         doubtfulRunning += task.doubtful ? 1 : 0;
         return task;
     }

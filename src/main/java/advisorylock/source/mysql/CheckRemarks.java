@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /** What {@code check} points out about a member that can be sampled today. */
-final class Remarks {
-    private Remarks() {}
+final class CheckRemarks {
+    private CheckRemarks() {}
 
     static List<String> find(ConnectionInfo info, Endpoint endpoint, int membersConfigured) throws SQLException {
         Map<String, String> status = new HashMap<>();

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * exporter needs none of those that vary, so each becomes NULL.
  */
 @SuppressWarnings("TypeParameterUnusedInFormals") // the driver's signatures
-public final class StartupQueryFix implements QueryInterceptor {
+public final class DriverStartupQueryFix implements QueryInterceptor {
     private static final Pattern VARIES_BY_VERSION =
             Pattern.compile("@@(transaction_isolation|tx_isolation|query_cache_size|query_cache_type|language)\\b");
 

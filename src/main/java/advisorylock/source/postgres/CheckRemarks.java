@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** What {@code check} points out about a server that can be sampled. */
-final class Remarks {
+final class CheckRemarks {
 
     /** A logical subscriber is connected to a database, and a backup or WAL archiver replays nothing. */
     private static final String SQL = """
@@ -14,7 +14,7 @@ final class Remarks {
             FROM pg_stat_replication r JOIN pg_stat_get_activity(NULL) a USING (pid)
             WHERE r.replay_lsn IS NOT NULL AND a.datid IS NULL""";
 
-    private Remarks() {}
+    private CheckRemarks() {}
 
     static List<String> read(Queries queries, int membersConfigured) throws SQLException {
         List<String> remarks = new ArrayList<>();

@@ -7,7 +7,7 @@ import java.util.zip.CRC32;
  * A count and a checksum of all lock rows, which the server and the exporter compute alike. While it stays the same,
  * the rows need not be sent again.
  */
-final class Fingerprint {
+final class LockRowsFingerprint {
     /** A prime, by which MariaDB's serial numbers are brought into the range of the other terms. */
     private static final long INSTANCE_MODULUS = 2_147_483_629;
 
@@ -42,7 +42,7 @@ final class Fingerprint {
         return rows == otherRows && checksum == otherChecksum;
     }
 
-    boolean matches(Fingerprint other) {
+    boolean matches(LockRowsFingerprint other) {
         return matches(other.rows, other.checksum);
     }
 }

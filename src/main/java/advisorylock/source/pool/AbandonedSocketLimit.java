@@ -1,6 +1,7 @@
 package advisorylock.source.pool;
 
 import advisorylock.lock.Problem.Reason;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
@@ -9,7 +10,7 @@ import java.util.function.Predicate;
  * A member's connections that we have given up on, and that the server has not closed yet. A backend that waits for a
  * lock does not notice that its client has left, so logging in again and again would use up the server's connections.
  */
-final class AbandonedSockets {
+final class AbandonedSocketLimit {
 
     /** Two, so that one connection which the network has lost does not hold up the next login. */
     private static final int LIMIT = 2;
@@ -21,13 +22,9 @@ final class AbandonedSockets {
     }
 
     void releaseIf(Predicate<DeadlineSocket> finished) {
-        sockets.removeIf(socket -> {
-            boolean isFinished = finished.test(socket);
-            if (isFinished) {
-                socket.release();
-            }
-            return isFinished;
-        });
+        List<DeadlineSocket> done = sockets.stream().filter(finished).toList();
+        sockets.removeAll(done);
+        done.forEach(DeadlineSocket::release);
     }
 
     void requireRoomForLogin() throws LoginFailure {
