@@ -13,6 +13,7 @@ import com.typesafe.config.ConfigValueFactory;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -31,21 +32,15 @@ final class ConfigFile {
     final Diagnostics diagnostics;
 
     /** The variables and top-level settings that substitutions use. */
-    final Set<String> usedNames;
+    final Set<String> usedNames = new HashSet<>();
 
-    final Set<String> namesAfterUnquotedPassword;
+    final Set<String> namesAfterUnquotedPassword = new HashSet<>();
 
     private final Path directory;
     private final long heapBytes;
     private final ConfigObject root;
 
-    /** What is left of the outline, which is dropped before the library needs the memory. */
-    private record Findings(
-            Set<String> usedNames,
-            Set<String> missingVariables,
-            Set<String> namesAfterUnquotedPassword,
-            int includeLine,
-            String text) {}
+    private int includeLine;
 
     /** Relative paths start at the directory. A text that might not fit in {@code heapBytes} is refused. */
     ConfigFile(String name, Path directory, String text, Map<String, String> environment, long heapBytes)
@@ -54,12 +49,8 @@ final class ConfigFile {
         this.directory = directory;
         this.heapBytes = heapBytes;
         try {
-            Findings findings = examine(text, environment);
-            usedNames = findings.usedNames;
-            namesAfterUnquotedPassword = findings.namesAfterUnquotedPassword;
             Map<String, String> variables = new HashMap<>(environment);
-            findings.missingVariables.forEach(variable -> variables.put(variable, UNSET));
-            root = resolve(parse(findings.text, findings.includeLine), variables);
+            root = resolve(parse(examine(text, variables)), variables);
         } catch (BadValue e) {
             throw diagnostics.only(0, String.valueOf(e.getMessage()));
         } catch (StackOverflowError e) {
@@ -67,19 +58,19 @@ final class ConfigFile {
         }
     }
 
-    private Findings examine(String text, Map<String, String> environment) {
+    /** Gives the text to parse, and fills in missing variables. The outline is gone before the library needs the memory. */
+    private String examine(String text, Map<String, String> environment) {
         HoconOutline outline = new HoconOutline(text, heapBytes);
         Limit.EXPANDED_TOKENS.check(ExpandedSize.of(outline.root, environment), heapBytes);
         HoconPitfalls found = new HoconPitfalls(outline.root, environment, diagnostics);
-        return new Findings(
-                found.usedNames,
-                found.missingVariables,
-                found.namesAfterUnquotedPassword,
-                outline.includeLine,
-                outline.joiner.text());
+        usedNames.addAll(found.usedNames);
+        namesAfterUnquotedPassword.addAll(found.namesAfterUnquotedPassword);
+        found.missingVariables.forEach(variable -> environment.put(variable, UNSET));
+        includeLine = outline.includeLine;
+        return outline.joiner.text();
     }
 
-    private Config parse(String text, int includeLine) throws InvalidConfiguration {
+    private Config parse(String text) throws InvalidConfiguration {
         try {
             return ConfigFactory.parseString(
                     text,

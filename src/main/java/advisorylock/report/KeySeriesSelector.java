@@ -14,8 +14,12 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses the few holds of a member that get series of their own. New series are rationed, unless a hold is urgent. */
-public final class KeySeriesSelector {
+/**
+ * Chooses the few holds of a member that get series of their own. New series are rationed, unless a hold is urgent.
+ *
+ * @param admitted the series that were let in during the last hour, by their labels, and when
+ */
+public record KeySeriesSelector(List<Entry> entries, Map<Record, Long> admitted) {
     static final KeySeriesSelector EMPTY = new KeySeriesSelector(List.of(), Map.of());
 
     private static final int NEW_SERIES_PER_HOUR = 120;
@@ -36,20 +40,6 @@ public final class KeySeriesSelector {
     public record Entry(HoldLabels labels, Hold hold, int keyWaiters) {}
 
     private record Candidate(Hold hold, @Nullable Entry incumbent, int rank) {}
-
-    private final List<Entry> entries;
-
-    /** The series that were let in during the last hour, by their labels, and when. */
-    private final Map<Record, Long> admitted;
-
-    private KeySeriesSelector(List<Entry> entries, Map<Record, Long> admitted) {
-        this.entries = entries;
-        this.admitted = admitted;
-    }
-
-    public List<Entry> entries() {
-        return entries;
-    }
 
     /** A hold that is not urgent must have lasted a sampling interval, or be waited for. */
     KeySeriesSelector next(MemberLocks locks, int maxKeys, long intervalNanos) {

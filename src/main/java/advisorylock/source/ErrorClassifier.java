@@ -22,7 +22,6 @@ import java.security.cert.CertificateNotYetValidException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
@@ -82,11 +81,11 @@ public final class ErrorClassifier {
             return failure.problem();
         }
         for (Throwable cause : causes) {
-            Optional<Problem> known =
-                    cause instanceof SQLException sql ? driver.explain(sql, endpoint) : Optional.empty();
-            if (known.isPresent()) {
-                boolean tokenRefused = endpoint.awsIam() != null && known.get().reason() == Reason.AUTH;
-                return tokenRefused ? tokenRefused(known.get().message()) : known.get();
+            Problem known = cause instanceof SQLException sql ? driver.explain(sql, endpoint) : null;
+            if (known != null) {
+                return endpoint.awsIam() != null && known.reason() == Reason.AUTH
+                        ? tokenRefused(known.message())
+                        : known;
             }
         }
         if (timedOut || has(SocketTimeoutException.class)) {

@@ -87,8 +87,10 @@ public final class Benchmark {
             // postgres_exporter logs in to every member during its first scrape.
             lanes.forEach(Lane::scrape);
             run(lanes, WARM_UP_MINUTES);
+            lanes.forEach(Lane::findSessions);
             lanes.forEach(Lane::endWarmUp);
             run(lanes, MINUTES);
+            lanes.forEach(Lane::endMeasurement);
             print(lanes);
         } finally {
             lanes.forEach(Lane::close);

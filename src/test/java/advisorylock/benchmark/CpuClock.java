@@ -5,6 +5,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,11 +18,13 @@ final class CpuClock {
     private static final double MILLIS_PER_TICK = 10;
 
     private final ProcessHandle root;
+    private final List<ProcessHandle> processes = new ArrayList<>();
     private final Set<Path> ignored;
     private final Map<Path, Long> nanosByThread = new HashMap<>();
 
     private CpuClock(ProcessHandle root, boolean newThreadsOnly) {
         this.root = root;
+        findProcesses();
         this.ignored = newThreadsOnly ? new HashSet<>(threads()) : new HashSet<>();
         ignored.remove(proc("task/" + root.pid()));
     }
@@ -33,6 +36,20 @@ final class CpuClock {
     /** Counts only the sessions that start from now on, and the main thread that accepts them. */
     static CpuClock ofNewSessions(ProcessHandle server) {
         return new CpuClock(server, true);
+    }
+
+    /** Takes long on a machine with thousands of processes, so it is done apart from the readings. */
+    void findProcesses() {
+        processes.clear();
+        processes.add(root);
+        root.descendants().forEach(processes::add);
+    }
+
+    /** The time of the processes that have started since they were last looked for. */
+    double millisOfNewProcesses() {
+        double known = millis();
+        findProcesses();
+        return millis() - known;
     }
 
     /** A thread that has ended keeps its last reading. A process that has ended is in its parent's account. */
@@ -68,7 +85,7 @@ final class CpuClock {
     }
 
     private List<Path> threads() {
-        return Stream.concat(Stream.of(root), root.descendants())
+        return processes.stream()
                 .flatMap(process -> Stream.ofNullable(new File("/proc/" + process.pid() + "/task").listFiles())
                         .flatMap(Stream::of))
                 .map(File::toPath)

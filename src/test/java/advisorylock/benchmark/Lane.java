@@ -38,6 +38,7 @@ final class Lane implements AutoCloseable {
     private CpuClock databaseClock;
     private CpuClock exporterClock;
     private Reading start;
+    private Reading end;
     private double residentMebibytes;
     private String lastAnswer = "";
 
@@ -77,13 +78,21 @@ final class Lane implements AutoCloseable {
         }
     }
 
+    /** The contender's sessions on the server, which it has opened by now. */
+    void findSessions() {
+        databaseClock.findProcesses();
+    }
+
     void endWarmUp() {
         start = read();
     }
 
-    /** Ends the measurement. */
+    void endMeasurement() {
+        end = read();
+    }
+
     Figures figures() {
-        Reading end = read();
+
         double minutes = (end.atNanos - start.atNanos) / 60e9;
         double samplesPerMinute = switch (contender) {
             case OURS -> ownSamplesPerMinute();
@@ -97,7 +106,7 @@ final class Lane implements AutoCloseable {
             throw new IllegalStateException(contender.title() + " shows no locks:\n" + exporter.log());
         }
         return new Figures(
-                (end.databaseCpu - start.databaseCpu) / minutes,
+                (end.databaseCpu + databaseClock.millisOfNewProcesses() - start.databaseCpu) / minutes,
                 (end.exporterCpu - start.exporterCpu) / minutes,
                 samplesPerMinute,
                 Scraper.median(scrapeMillis),

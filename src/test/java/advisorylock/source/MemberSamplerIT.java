@@ -130,7 +130,7 @@ class MemberSamplerIT {
         }
 
         @Override
-        public Optional<Problem> explain(SQLException error, Endpoint endpoint) {
+        public Problem explain(SQLException error, Endpoint endpoint) {
             return real.explain(error, endpoint);
         }
     }

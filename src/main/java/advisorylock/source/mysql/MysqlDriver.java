@@ -9,7 +9,6 @@ import advisorylock.source.ErrorClassifier;
 import advisorylock.source.LockReader;
 import java.sql.Driver;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
@@ -71,39 +70,37 @@ public final class MysqlDriver implements EngineDriver {
     }
 
     @Override
-    public Optional<Problem> explain(SQLException error, Endpoint endpoint) {
+    public @Nullable Problem explain(SQLException error, Endpoint endpoint) {
         String message = String.valueOf(error.getMessage());
         if (message.contains("Public Key Retrieval is not allowed")) {
-            return Optional.of(new Problem(
+            return new Problem(
                     Reason.AUTH,
                     "the account's caching_sha2_password needs TLS or the server's RSA key",
-                    COLD_CACHE_ADVICE));
+                    COLD_CACHE_ADVICE);
         }
         if (message.startsWith("SSL Connection required")) {
-            return Optional.of(ErrorClassifier.serverWithoutTls());
+            return ErrorClassifier.serverWithoutTls();
         }
         if (message.startsWith("SSL connection required for plugin")) {
-            return Optional.of(new Problem(
+            return new Problem(
                     Reason.TLS,
                     "the account logs in with mysql_clear_password, as IAM, PAM and LDAP accounts do, and that needs TLS",
-                    "Turn TLS on at the server, and set tls.mode = verify-full, with tls.ca-file."));
+                    "Turn TLS on at the server, and set tls.mode = verify-full, with tls.ca-file.");
         }
         if (message.contains("authentication plugin")) {
-            return Optional.of(
-                    new Problem(
-                            Reason.AUTH,
-                            message,
-                            "The exporter cannot log in that way. Change the account to caching_sha2_password, or on MariaDB to mysql_native_password."));
+            return new Problem(
+                    Reason.AUTH,
+                    message,
+                    "The exporter cannot log in that way. Change the account to caching_sha2_password, or on MariaDB to mysql_native_password.");
         }
-        return Optional.ofNullable(
-                switch (error.getErrorCode()) {
-                    // Access denied, host not allowed, password expired, account locked.
-                    case 1044, 1045, 1130, 1698, 1820, 1862, 3118, 3955, 4151 -> ErrorClassifier.auth(message);
-                    // Too many connections, shutting down, host blocked, connection killed.
-                    case 1040, 1053, 1129, 1203, 1226, 1927 -> ErrorClassifier.connect(message);
-                    case 1969, 3024 -> ErrorClassifier.timeout("the sample took longer than sampling.timeout");
-                    case 3159 -> ErrorClassifier.serverRequiresTls(message);
-                    default -> null;
-                });
+        return switch (error.getErrorCode()) {
+            // Access denied, host not allowed, password expired, account locked.
+            case 1044, 1045, 1130, 1698, 1820, 1862, 3118, 3955, 4151 -> ErrorClassifier.auth(message);
+            // Too many connections, shutting down, host blocked, connection killed.
+            case 1040, 1053, 1129, 1203, 1226, 1927 -> ErrorClassifier.connect(message);
+            case 1969, 3024 -> ErrorClassifier.timeout("the sample took longer than sampling.timeout");
+            case 3159 -> ErrorClassifier.serverRequiresTls(message);
+            default -> null;
+        };
     }
 }

@@ -12,7 +12,6 @@ import advisorylock.source.LockReader;
 import java.net.URLEncoder;
 import java.sql.Driver;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -76,32 +75,31 @@ public final class PostgresDriver implements EngineDriver {
     }
 
     @Override
-    public Optional<Problem> explain(SQLException error, Endpoint endpoint) {
+    public @Nullable Problem explain(SQLException error, Endpoint endpoint) {
         String state = String.valueOf(error.getSQLState());
         String message = String.valueOf(error.getMessage());
-        return Optional.ofNullable(
-                switch (state) {
-                    case OUT_OF_SHARED_MEMORY -> lockTableFull();
-                    case "57014" -> ErrorClassifier.timeout("the sample took longer than sampling.timeout");
-                    case "57P01", "57P02", "57P03", "53300" -> ErrorClassifier.connect(message);
-                    case "3D000" ->
-                        new Problem(
-                                Reason.CONNECT,
-                                message,
-                                "Name an existing database in url. Any will do: locks in all of them are seen.");
-                    case "42501" -> GrantAdvice.denied(message, endpoint);
-                    case "28000", "28P01" -> {
-                        boolean plainRefused = endpoint.tlsMode() == Endpoint.TlsMode.DISABLE
-                                && (message.contains("no encryption") || message.contains("SSL off"));
-                        yield plainRefused
-                                ? ErrorClassifier.serverRequiresTls(message)
-                                : message.contains("client certificate")
-                                        ? new Problem(Reason.TLS, message, "Set tls.cert-file and tls.key-file.")
-                                        : ErrorClassifier.auth(message);
-                    }
-                    case "08004", "08P01" -> refusal(message);
-                    default -> null;
-                });
+        return switch (state) {
+            case OUT_OF_SHARED_MEMORY -> lockTableFull();
+            case "57014" -> ErrorClassifier.timeout("the sample took longer than sampling.timeout");
+            case "57P01", "57P02", "57P03", "53300" -> ErrorClassifier.connect(message);
+            case "3D000" ->
+                new Problem(
+                        Reason.CONNECT,
+                        message,
+                        "Name an existing database in url. Any will do: locks in all of them are seen.");
+            case "42501" -> GrantAdvice.denied(message, endpoint);
+            case "28000", "28P01" -> {
+                boolean plainRefused = endpoint.tlsMode() == Endpoint.TlsMode.DISABLE
+                        && (message.contains("no encryption") || message.contains("SSL off"));
+                yield plainRefused
+                        ? ErrorClassifier.serverRequiresTls(message)
+                        : message.contains("client certificate")
+                                ? new Problem(Reason.TLS, message, "Set tls.cert-file and tls.key-file.")
+                                : ErrorClassifier.auth(message);
+            }
+            case "08004", "08P01" -> refusal(message);
+            default -> null;
+        };
     }
 
     /** The driver's own refusals, and PgBouncer's, differ only in their words. */
