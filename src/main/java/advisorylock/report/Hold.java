@@ -10,9 +10,7 @@ import java.util.concurrent.TimeUnit;
 
 /** One hold: a key out of a group, with the other waits on its server. */
 public record Hold(HoldGroup group, Acquisition acquisition, BlockingGraph graph) {
-    static final Comparator<Hold> WORST_FIRST = Comparator.comparing(Hold::trouble)
-            .thenComparingInt(hold -> -hold.group.contention().size())
-            .thenComparingLong(hold -> -hold.ages().observed());
+    static final Comparator<Hold> WORST_FIRST = Comparator.comparing(Hold::rank);
 
     private static final long LONG_BLOCK_NANOS = TimeUnit.MINUTES.toNanos(1);
     private static final long ALARMING_BLOCK_NANOS = TimeUnit.MINUTES.toNanos(5);
@@ -29,6 +27,23 @@ public record Hold(HoldGroup group, Acquisition acquisition, BlockingGraph graph
         boolean isUrgent() {
             return compareTo(BLOCKS_SESSIONS) <= 0;
         }
+    }
+
+    /** Sorts the worst hold first. */
+    record Rank(Hold hold, Trouble trouble, int contenders, long ageNanos) implements Comparable<Rank> {
+        @Override
+        public int compareTo(Rank other) {
+            if (trouble != other.trouble) {
+                return trouble.compareTo(other.trouble);
+            }
+            return contenders != other.contenders
+                    ? Integer.compare(other.contenders, contenders)
+                    : Long.compare(other.ageNanos, ageNanos);
+        }
+    }
+
+    Rank rank() {
+        return new Rank(this, trouble(), group.contention().size(), ages().observed());
     }
 
     /** The group's first hold. */

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One member's latest sample, counted by lock name and ranked. */
@@ -101,14 +102,15 @@ public final class MemberLocks {
 
     /** Worst first: for each group, one hold that stands for all of it. */
     List<Hold> ranked(Predicate<HoldGroup> filter) {
-        List<Hold> ranked = new ArrayList<>();
+        // Each rank is worked out once, since a member can have thousands of groups.
+        List<Hold.Rank> ranks = new ArrayList<>();
         for (HoldGroup group : tracked.groups()) {
             if (!group.policy().isIgnored() && filter.test(group)) {
-                ranked.add(Hold.firstOf(group, graph));
+                ranks.add(Hold.firstOf(group, graph).rank());
             }
         }
-        ranked.sort(Hold.WORST_FIRST);
-        return ranked;
+        ranks.sort(null);
+        return ranks.stream().map(Hold.Rank::hold).collect(Collectors.toCollection(ArrayList::new));
     }
 
     /** The first holds of a ranking, with each group in full. */

@@ -7,23 +7,22 @@ import advisorylock.track.SavedLocks;
 import advisorylock.track.UnnamedLockUsage;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /** All that an exporter remembers across a restart. */
 public record TrackerState(List<Member> members, List<EndedHold> history, UnnamedLockUsage.Saved usage) {
     /** One member's holds. */
     public record Member(String cluster, String name, SavedLocks locks) {}
 
-    /** Differs after a change that is worth saving. Ages that merely grow leave it as it is. */
-    public long signature() {
-        long signature = usage.signature()
-                + history.stream()
-                        .mapToLong(ended -> ended.endedAt().hashCode())
-                        .sum();
+    /** Differs after a change to these holds, the servers or the history that is worth saving. Growing ages are none. */
+    public long signature(Predicate<HoldGroup> holds) {
+        long signature =
+                history.stream().mapToLong(ended -> ended.endedAt().hashCode()).sum();
         for (Member member : members) {
             Server server = member.locks.server();
             signature = signature * 31 + Objects.hash(member.cluster, member.name, server.id(), server.primary());
             for (HoldGroup group : member.locks.groups()) {
-                if (!group.wasSeenTwice() && !group.isOverdue()) {
+                if (!holds.test(group)) {
                     continue;
                 }
                 // Added up, since the server lists its holders in any order.

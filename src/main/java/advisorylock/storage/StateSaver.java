@@ -1,6 +1,7 @@
 package advisorylock.storage;
 
 import advisorylock.report.TrackerState;
+import advisorylock.track.HoldGroup;
 import java.io.IOException;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
@@ -12,8 +13,12 @@ public final class StateSaver {
 
     private static final int REFRESH_INTERVALS = 3;
 
+    /** Saves for healthy holds are rationed too, or a server whose many locks keep changing would wear out the disk. */
+    private static final long HEALTHY_BYTES_PER_SECOND = 16_384;
+
     private final StateFile file;
-    private OptionalLong savedSignature = OptionalLong.empty();
+    private OptionalLong savedUrgent = OptionalLong.empty();
+    private long savedLasting;
     private long savedAtNanos;
     private long savedBytes;
 
@@ -23,15 +28,20 @@ public final class StateSaver {
 
     /** To be called every interval or two. After a failure, the next call tries again. Returns whether it saved. */
     public synchronized boolean saveIfNeeded(TrackerState state, long nowNanos, long intervalNanos) throws IOException {
-        long refreshNanos = Math.max(
-                REFRESH_INTERVALS * intervalNanos, TimeUnit.SECONDS.toNanos(savedBytes / REFRESH_BYTES_PER_SECOND));
-        OptionalLong signature = OptionalLong.of(state.signature());
-        if (signature.equals(savedSignature)
-                && (nowNanos - savedAtNanos < refreshNanos || !state.hasNoteworthyHold())) {
+        long sinceNanos = nowNanos - savedAtNanos;
+        long sinceSeconds = TimeUnit.NANOSECONDS.toSeconds(sinceNanos);
+        OptionalLong urgent = OptionalLong.of(state.signature(HoldGroup::isNoteworthy));
+        long lasting = state.signature(HoldGroup::wasSeenTwice) + state.usage().signature();
+        boolean mayRefresh = sinceNanos >= REFRESH_INTERVALS * intervalNanos
+                && sinceSeconds >= savedBytes / REFRESH_BYTES_PER_SECOND;
+        if (urgent.equals(savedUrgent)
+                && (lasting == savedLasting || sinceSeconds < savedBytes / HEALTHY_BYTES_PER_SECOND)
+                && !(mayRefresh && state.hasNoteworthyHold())) {
             return false;
         }
         savedBytes = file.save(state);
-        savedSignature = signature;
+        savedUrgent = urgent;
+        savedLasting = lasting;
         savedAtNanos = nowNanos;
         return true;
     }

@@ -33,6 +33,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -248,5 +249,24 @@ class StateTest {
             }
         }
         assertThat(saves).containsExactly(0, 10, 2000);
+    }
+
+    @Test
+    void manyHealthyLocksThatKeepChangingAreSavedSeldomButAnOverdueOneAtOnce() throws IOException {
+        StateFile file = new StateFile(directory);
+        StateSaver saver = new StateSaver(file);
+        FakeMember member = new FakeMember("");
+        int saves = 0;
+        for (int second = 0; second < 600; second += 10) {
+            member.sample(
+                    second,
+                    held(idle(1), 0, LongStream.range(second, second + 200_000).toArray()));
+            saves += saver.saveIfNeeded(member.tracker.save(), seconds(second), seconds(10)) ? 1 : 0;
+        }
+        assertThat(saves * Files.size(file.path())).isBetween(600 * 8_192L, 600 * 20_000L);
+
+        member.reload("unnamed.max-hold = 1m");
+        assertThat(saver.saveIfNeeded(member.tracker.save(), seconds(591), seconds(10)))
+                .isTrue();
     }
 }
