@@ -17,11 +17,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 
 /** Lock churn, server restarts and reloads, round after round, with a {@link Footprint} taken after each. */
 public final class Soak {
     private static final int CLUSTERS_PER_SERVER = 5;
+    private static final int FILLERS = 25;
 
     /** An interrupted hold is reported under its name for 15 minutes, so ever new names would look like a leak. */
     private static final int RULE_NAMES = 3;
@@ -72,17 +72,19 @@ public final class Soak {
 
     /** The history is bounded, but would otherwise fill up during the rounds and look like a leak. */
     private void fillHistory() {
-        List<Session> holders = IntStream.range(0, 50)
-                .mapToObj(i -> servers.get(0).session("filler"))
-                .toList();
         reload(config(0) + "unnamed.max-hold = 1ms", 1);
-        for (int ended = 0; ended < 2 * History.SIZE; ended += holders.size() * CLUSTERS_PER_SERVER) {
-            holders.forEach(holder -> holder.lock(Long.toString(holder.id())));
+        for (int ended = 0; ended < 2 * History.SIZE; ended += FILLERS * CLUSTERS_PER_SERVER) {
+            Server server = servers.get(ended / (FILLERS * CLUSTERS_PER_SERVER) % servers.size());
+            // With waiters, like the holds of the rounds, so that an entry is as large as the one that replaces it.
+            List<Session> sessions = new ArrayList<>();
+            for (int i = 0; i < FILLERS; i++) {
+                sessions.add(server.session("holder").lock("filler" + i));
+                sessions.add(0, server.session("waiter").waitFor("filler" + i));
+            }
             exporter.afterSamples(2);
-            holders.forEach(holder -> holder.unlock(Long.toString(holder.id())));
-            exporter.afterSamples(2);
+            sessions.forEach(Session::terminate);
         }
-        holders.forEach(Session::close);
+        exporter.afterSamples(2);
         assertThat(exporter.get("/api/v1/history?limit=10000").body().split("ended_by", -1))
                 .hasSize(History.SIZE + 1);
     }
