@@ -9,6 +9,7 @@ import advisorylock.harness.OnServers;
 import advisorylock.harness.Server;
 import advisorylock.harness.Session;
 import advisorylock.lock.Sample;
+import advisorylock.lock.Wait;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.time.Instant;
@@ -48,6 +49,8 @@ class ServerIdentityIT {
             Sample before = reader.sample();
             assertThat(before.serverClockMicros()).isBetween(earliest, nowMicros());
 
+            // The uptime is in whole seconds, so two starts that are closer together cannot be told apart.
+            Wait.patiently().until(() -> nowMicros() > before.server().boot().latestMicros() + 2_000_000);
             // This is also how an Aurora reader looks.
             server.restart("innodb_read_only=1");
             reader.replaceSession();
