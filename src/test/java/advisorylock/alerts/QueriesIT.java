@@ -121,8 +121,10 @@ class QueriesIT {
     @ParameterizedTest
     @EnumSource
     void memberWithTwoProblemsIsOneRow(Dashboard dashboard) {
-        String problems =
-                dashboard.panel("Members, worst first").at("/targets/5/expr").asText();
+        // The reasons come in the order in which Prometheus stored their series, and promtool stores them in any.
+        String problems = "label_replace("
+                + dashboard.panel("Members, worst first").at("/targets/5/expr").asText()
+                + ", 'reason', 'privilege, truncated', 'reason', 'truncated, privilege')";
         String test = """
                 tests:
                   - interval: 1m
