@@ -39,6 +39,12 @@ record ConfigNode(ConfigFile file, String path, ConfigObject values, ConfigObjec
         return this;
     }
 
+    /** Leaves out the values, which may be passwords. */
+    @Override
+    public String toString() {
+        return path;
+    }
+
     boolean has(String key) {
         return values.containsKey(key);
     }

@@ -65,13 +65,13 @@ public final class Daemon implements AutoCloseable {
             throw e;
         }
         filePoller = threads.newSingle("files");
-        var rounds = new SamplingRounds(
-                new Random().nextLong(), settings.sampling().interval().toNanos());
+        Duration interval = settings.sampling().interval();
+        var rounds = new SamplingRounds(new Random().nextLong(), interval.toNanos());
         scheduler = new Scheduler(clock, threads::runAfter, threads.newPool("sampler", 1), rounds);
         fleet = new Fleet(settings, clock, scheduler, threads);
         fleet.configure(settings);
         fleet.restore(remembered);
-        Duration interval = settings.sampling().interval();
+
         saves = new StateSaveScheduler(
                 fleet.tracker()::save, clock, threads.newSingle("saver"), stateFile(settings), interval);
     }

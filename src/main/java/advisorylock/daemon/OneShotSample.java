@@ -78,8 +78,9 @@ public final class OneShotSample {
     }
 
     public boolean hasProblems() {
-        return report().members().stream().anyMatch(member -> !member.problems().isEmpty())
-                || report().clusters().stream()
+        Report report = report();
+        return report.members().stream().anyMatch(member -> !member.problems().isEmpty())
+                || report.clusters().stream()
                         .anyMatch(cluster -> !cluster.problems().isEmpty());
     }
 

@@ -16,6 +16,10 @@ public final class PackedKeys extends PackedList {
         this.numbers = numbers;
     }
 
+    public long number(int index) {
+        return numbers[index];
+    }
+
     @Override
     public Acquisition get(int index) {
         return new Acquisition(new Key(form, numbers[index], space));

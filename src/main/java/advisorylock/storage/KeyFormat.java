@@ -17,7 +17,12 @@ final class KeyFormat {
         out.field("form", first.form());
         if (first.isPerDatabase()) {
             ByteBuffer numbers = ByteBuffer.allocate(keys.size() * Long.BYTES);
-            keys.forEach(taken -> numbers.putLong(taken.key().number()));
+            for (int i = 0; i < keys.size(); i++) {
+                numbers.putLong(
+                        keys instanceof PackedKeys packed
+                                ? packed.number(i)
+                                : keys.get(i).key().number());
+            }
             out.field("space", first.name()).raw(json -> json.writeBinaryField("numbers", numbers.array()));
             return;
         }

@@ -56,7 +56,8 @@ final class HiddenHolders {
             List<Key> keys = suspects.stream().map(Hold::key).toList();
             String granted = "OBJECT_TYPE = 'USER LEVEL LOCK' AND LOCK_STATUS = 'GRANTED' AND OBJECT_NAME IN ("
                     + sqlList(keys, "", "") + ")";
-            List<String> shown = info.schema().list(Privilege.LOCKS, "OBJECT_NAME", granted, row -> row.getString(1));
+            Set<String> shown =
+                    new HashSet<>(info.schema().list(Privilege.LOCKS, "OBJECT_NAME", granted, row -> row.getString(1)));
             suspects.removeIf(hold -> shown.contains(hold.key.name()));
             suspects.retainAll(holdersOf(info, keys));
         }

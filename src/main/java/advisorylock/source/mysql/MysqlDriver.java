@@ -43,7 +43,7 @@ public final class MysqlDriver implements EngineDriver {
                 switch (endpoint.tlsMode()) {
                     case DISABLE -> "DISABLED";
                     case PREFER -> "PREFERRED";
-                    default -> "REQUIRED";
+                    case REQUIRE, VERIFY_CA, VERIFY_FULL -> "REQUIRED";
                 });
         properties.setProperty("connectionAttributes", "program_name:advisory-lock-exporter");
         properties.setProperty("characterEncoding", "UTF-8");

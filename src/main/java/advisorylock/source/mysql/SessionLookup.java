@@ -3,7 +3,6 @@ package advisorylock.source.mysql;
 import static advisorylock.source.mysql.PerformanceSchema.in;
 import static advisorylock.source.mysql.PerformanceSchema.text;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import advisorylock.lock.Activity;
 import advisorylock.lock.Evidence;
@@ -160,8 +159,7 @@ final class SessionLookup {
             schema.select(
                     Privilege.ATTRIBUTES,
                     condition,
-                    row -> applications.put(
-                            row.getLong("PROCESSLIST_ID"), requireNonNullElse(row.getString("ATTR_VALUE"), "")));
+                    row -> applications.put(row.getLong("PROCESSLIST_ID"), text(row, row.findColumn("ATTR_VALUE"))));
         }
         return applications;
     }

@@ -40,7 +40,7 @@ public final class PostgresDriver implements EngineDriver {
         String mode = switch (endpoint.tlsMode()) {
             case DISABLE -> "disable";
             case PREFER -> "prefer";
-            default -> "require";
+            case REQUIRE, VERIFY_CA, VERIFY_FULL -> "require";
         };
         properties.setProperty("sslmode", mode);
         properties.setProperty("sslResponseTimeout", "0");
